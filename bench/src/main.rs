@@ -1,0 +1,3 @@
+//! Benchmarks of phasefuzz beside its peers.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The RV64 back end of phasefuzz: IR, baseline, passes and finalize.

@@ -1,0 +1,1 @@
+//! The C front end of phasefuzz: preprocessor, parser, printer and type checker.

@@ -1,0 +1,3 @@
+//! The `phasefuzz` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Checks of phasefuzz against GCC, Clang, binutils and QEMU.

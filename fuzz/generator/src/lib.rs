@@ -1,0 +1,1 @@
+//! The random C program generator of phasefuzz.

@@ -1,0 +1,1 @@
+//! Sweeps over pass orders, blame and reduction for phasefuzz.

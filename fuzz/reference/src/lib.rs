@@ -1,0 +1,1 @@
+//! The reference C interpreter of phasefuzz, which detects undefined behaviour.

@@ -1,0 +1,1 @@
+//! Tables and JSON for the results of phasefuzz.

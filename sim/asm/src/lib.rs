@@ -1,0 +1,1 @@
+//! The RV64 assembler, linker and ELF loader of phasefuzz.

@@ -1,0 +1,1 @@
+//! The RV64 instruction table of phasefuzz.

@@ -1,0 +1,1 @@
+//! The C library that programs run against in phasefuzz.
