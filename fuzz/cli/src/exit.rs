@@ -1,0 +1,39 @@
+//! Exit statuses, and the last words of a command that fails.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+/// How the process ends.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Exit(pub u8);
+
+impl Exit {
+    /// Nothing was found.
+    pub const CLEAN: Exit = Exit(0);
+    /// There are findings or failed tests.
+    pub const FOUND: Exit = Exit(1);
+    /// Bad usage or input, or a check that means nothing.
+    pub const UNUSABLE: Exit = Exit(2);
+    /// What a shell reports for a process whose reader went away: 128 plus `SIGPIPE`.
+    const CLOSED_PIPE: Exit = Exit(141);
+
+    /// Reports `error` and gives `status`. A closed pipe is the reader's choice, so it is silent.
+    pub fn after_error(error: &anyhow::Error, status: Exit) -> Exit {
+        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+        if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return Exit::CLOSED_PIPE;
+        }
+        let message = format!("{error:#}");
+        // A compiler diagnostic arrives with its own heading.
+        let heading = if message.starts_with("error") { "" } else { "error: " };
+        // With stderr closed too, the status is all that is left to report with.
+        let _ = writeln!(io::stderr(), "{heading}{}", message.trim_end());
+        status
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> ExitCode {
+        ExitCode::from(exit.0)
+    }
+}

@@ -1,0 +1,94 @@
+//! Finding and reading the user's files, with errors that name the path.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashSet;
+use walkdir::WalkDir;
+
+/// The largest file that is read. It also ends a read of a device that never does.
+pub const MAX_FILE_BYTES: u64 = 256 << 20;
+
+/// A file or folder that could not be read or written.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot {action} {}: {cause}", path.display())]
+pub struct FileError {
+    action: &'static str,
+    path: PathBuf,
+    cause: io::Error,
+}
+
+impl FileError {
+    /// For `map_err`: says which `action` on `path` failed.
+    pub fn during(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> FileError {
+        move |cause| FileError { action, path: path.to_owned(), cause }
+    }
+
+    /// Whether the path does not exist.
+    pub fn is_not_found(&self) -> bool {
+        self.cause.kind() == io::ErrorKind::NotFound
+    }
+}
+
+/// The bytes of a file.
+pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
+    read_limited(path).map_err(FileError::during("read", path))
+}
+
+pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+    let too_large = || io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20));
+    let file = File::open(path)?;
+    let stated_size = file.metadata()?.len();
+    if stated_size > MAX_FILE_BYTES {
+        return Err(too_large());
+    }
+    let mut bytes = Vec::with_capacity(stated_size as usize);
+    let size = file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;
+    if size as u64 > MAX_FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
+}
+
+/// The bytes of `X.c.SUFFIX` for the program `X.c`, if there is such a file.
+pub fn read_beside(program: &Path, suffix: &str) -> Result<Option<Vec<u8>>, FileError> {
+    match read(&program.with_added_extension(suffix)) {
+        Err(error) if error.is_not_found() => Ok(None),
+        result => result.map(Some),
+    }
+}
+
+/// Replaces a file in one step, so that an interruption leaves the old bytes or the new.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
+    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
+    let result = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
+    if result.is_err() {
+        // The first error is the one to report.
+        let _ = fs::remove_file(&partial);
+    }
+    result.map_err(FileError::during("write", path))
+}
+
+/// Each path that is a file, and the C files under each that is a folder, sorted by name.
+/// A file that is reached twice is listed once.
+pub fn find_c_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, FileError> {
+    let mut found = Vec::new();
+    for root in paths {
+        if !fs::metadata(root).map_err(FileError::during("read", root))?.is_dir() {
+            found.push(root.clone());
+            continue;
+        }
+        let before = found.len();
+        for entry in WalkDir::new(root).sort_by_file_name() {
+            let entry =
+                entry.map_err(io::Error::from).map_err(FileError::during("search", root))?;
+            if entry.path().extension().is_some_and(|e| e == "c") && !entry.path().is_dir() {
+                found.push(entry.into_path());
+            }
+        }
+        if found.len() == before {
+            return Err(FileError::during("use", root)(io::Error::other("it holds no C files")));
+        }
+    }
+    let mut seen = FxHashSet::default();
+    found.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
+    Ok(found)
+}
