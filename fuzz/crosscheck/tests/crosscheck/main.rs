@@ -1,0 +1,3 @@
+//! Checks against GCC, Clang, binutils and QEMU. A test fails if a tool that it needs is missing.
+
+mod drivers;
