@@ -1,1 +1,3 @@
-//! The RV64 back end of phasefuzz: IR, baseline, passes and finalize.
+//! The RV64 back end of phasefuzz.
+
+pub mod ir;

@@ -1,0 +1,35 @@
+//! The one intermediate representation: RV64 instructions in basic blocks.
+//!
+//! Every pass reads and writes this form, so every order of passes is legal. It differs from
+//! machine code in what [`finalize`](crate::finalize) settles: registers may be virtual, and
+//! symbols, frame slots and stack arguments have no addresses yet.
+
+mod canonical;
+mod fingerprint;
+mod function;
+mod inst;
+mod memory;
+mod module;
+mod reg;
+mod signature;
+mod terminator;
+
+use std::sync::Arc;
+
+pub use fingerprint::Fingerprint;
+pub use function::{Block, BlockId, Frame, Function, Slot, SlotId, SlotRole};
+pub use inst::{Call, Callee, Inst, Kind, Origin, Overflow};
+pub use memory::{Access, Address, Base, Field, Object, ScalarType};
+pub use module::{Data, Definition, Linkage, Module, Relocation, Symbol, SymbolId};
+pub use reg::{Class, Reg, RegSet};
+pub use signature::{Passed, Signature};
+pub use terminator::{Case, Terminator};
+
+/// A whole program. Its parts are shared, so that a variant which differs in one function is cheap.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Program {
+    /// The symbols and data.
+    pub module: Arc<Module>,
+    /// The function bodies, in the order of their symbols.
+    pub functions: Vec<Arc<Function>>,
+}

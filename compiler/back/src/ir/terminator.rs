@@ -1,0 +1,92 @@
+//! The instructions that end a block.
+
+use phasefuzz_isa::Op;
+use smallvec::{SmallVec, smallvec};
+
+use super::{BlockId, Call, Callee, Reg};
+
+/// One arm of a [`Terminator::Switch`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Case {
+    /// Compared with all 64 bits of the selector.
+    pub value: i64,
+    /// Where control goes if they are equal.
+    pub target: BlockId,
+}
+
+/// Where control goes after a block. An edge to the next block costs no instruction.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[expect(missing_docs, reason = "the variants' comments name their fields")]
+pub enum Terminator {
+    /// Always to one block.
+    Jump(BlockId),
+    /// To `taken` if the branch instruction `op` would branch, and to `otherwise` if not.
+    Branch { op: Op, rs1: Reg, rs2: Reg, taken: BlockId, otherwise: BlockId },
+    /// Tests `selector` against each case in turn. The values are distinct.
+    Switch { selector: Reg, cases: Vec<Case>, default: BlockId },
+    /// Back to the caller, with the results that the function's signature lists.
+    Return,
+    /// Frees the frame and jumps to a function that takes no stack arguments.
+    TailCall(Call),
+    /// Not reached by a defined program; `ebreak`.
+    Trap,
+}
+
+impl Terminator {
+    /// The blocks that control may go to, with repeats.
+    #[inline]
+    pub fn successors(&self) -> SmallVec<[BlockId; 2]> {
+        match self {
+            Terminator::Jump(target) => smallvec![*target],
+            Terminator::Branch { taken, otherwise, .. } => smallvec![*taken, *otherwise],
+            Terminator::Switch { cases, default, .. } => {
+                cases.iter().map(|case| case.target).chain([*default]).collect()
+            }
+            Terminator::Return | Terminator::TailCall(_) | Terminator::Trap => SmallVec::new(),
+        }
+    }
+
+    /// Visits each edge's target, to change.
+    pub fn visit_successors_mut(&mut self, mut visit: impl FnMut(&mut BlockId)) {
+        match self {
+            Terminator::Jump(target) => visit(target),
+            Terminator::Branch { taken, otherwise, .. } => {
+                visit(taken);
+                visit(otherwise);
+            }
+            Terminator::Switch { cases, default, .. } => {
+                cases.iter_mut().for_each(|case| visit(&mut case.target));
+                visit(default);
+            }
+            Terminator::Return | Terminator::TailCall(_) | Terminator::Trap => {}
+        }
+    }
+
+    /// Visits the source operands.
+    #[inline]
+    pub fn visit_sources(&self, mut visit: impl FnMut(Reg)) {
+        match *self {
+            Terminator::Branch { rs1, rs2, .. } => {
+                visit(rs1);
+                visit(rs2);
+            }
+            Terminator::Switch { selector: reg, .. }
+            | Terminator::TailCall(Call { callee: Callee::Indirect(reg), .. }) => visit(reg),
+            _ => {}
+        }
+    }
+
+    /// Visits the source operands, to change.
+    #[inline]
+    pub fn visit_sources_mut(&mut self, mut visit: impl FnMut(&mut Reg)) {
+        match self {
+            Terminator::Branch { rs1, rs2, .. } => {
+                visit(rs1);
+                visit(rs2);
+            }
+            Terminator::Switch { selector: reg, .. }
+            | Terminator::TailCall(Call { callee: Callee::Indirect(reg), .. }) => visit(reg),
+            _ => {}
+        }
+    }
+}
