@@ -1,1 +1,16 @@
 //! Tables and JSON for the results of phasefuzz.
+
+mod table;
+mod text;
+
+use std::io::{self, Write};
+
+pub use table::{Align, Table};
+pub use text::{counted, grouped, printable};
+
+/// Writes `value` as one JSON object and a newline.
+pub fn write_json(mut out: impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut out, value)?;
+    writeln!(out)?;
+    out.flush()
+}
