@@ -5,12 +5,15 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use super::{Function, Reg};
+use super::{Address, Base, Function, Kind, Reg, SlotRole};
 
 impl Function {
     /// Renumbers the slots and virtual registers. The baseline and every pass end with this.
     pub fn canonicalize(&mut self) {
         self.renumber_slots();
+        if self.slots.values().any(|slot| slot.role == SlotRole::Escaped) {
+            self.recapture_slots();
+        }
         if self.virtuals > 0 {
             self.renumber_virtuals();
         }
@@ -25,6 +28,21 @@ impl Function {
             });
         }
         self.slots = slots;
+    }
+
+    /// A slot cannot escape once no instruction takes its address.
+    fn recapture_slots(&mut self) {
+        let mut escaped = vec![false; self.slots.len()];
+        for inst in self.insts() {
+            if let Kind::Addr { address: Address { base: Base::Slot(slot), .. }, .. } = inst.kind {
+                escaped[slot.index()] = true;
+            }
+        }
+        for (slot, escaped) in self.slots.values_mut().zip(escaped) {
+            if slot.role == SlotRole::Escaped && !escaped {
+                slot.role = SlotRole::Local;
+            }
+        }
     }
 
     fn renumber_virtuals(&mut self) {

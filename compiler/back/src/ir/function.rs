@@ -40,6 +40,12 @@ impl Block {
     pub fn new(insts: Vec<Inst>, terminator: Terminator) -> Block {
         Block { insts, terminator, origin: Origin::default() }
     }
+
+    /// Continues with the code of `next`, in place of this block's terminator.
+    pub fn append(&mut self, mut next: Block) {
+        self.insts.append(&mut next.insts);
+        (self.terminator, self.origin) = (next.terminator, next.origin);
+    }
 }
 
 /// What a slot is for.

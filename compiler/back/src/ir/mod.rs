@@ -5,6 +5,7 @@
 //! symbols, frame slots and stack arguments have no addresses yet.
 
 mod canonical;
+mod edit;
 mod fingerprint;
 mod function;
 mod inst;
@@ -18,6 +19,7 @@ mod terminator;
 
 use std::sync::Arc;
 
+pub(crate) use edit::{Edits, Point};
 pub use fingerprint::Fingerprint;
 pub use function::{Block, BlockId, Frame, Function, Slot, SlotId, SlotRole};
 pub use inst::{Call, Callee, Inst, Kind, Origin, Overflow};

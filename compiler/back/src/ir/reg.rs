@@ -76,6 +76,16 @@ impl Reg {
     }
 }
 
+impl cranelift_entity::EntityRef for Reg {
+    fn new(index: usize) -> Reg {
+        Reg::from_index(index)
+    }
+
+    fn index(self) -> usize {
+        Reg::index(self)
+    }
+}
+
 impl From<isa::Reg> for Reg {
     fn from(reg: isa::Reg) -> Reg {
         Reg::from_index(reg.index())

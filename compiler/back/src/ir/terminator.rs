@@ -24,6 +24,8 @@ pub enum Terminator {
     Branch { op: Op, rs1: Reg, rs2: Reg, taken: BlockId, otherwise: BlockId },
     /// Tests `selector` against each case in turn. The values are distinct.
     Switch { selector: Reg, cases: Vec<Case>, default: BlockId },
+    /// To `targets[offset / 4]`, where `offset` is a multiple of four that is known to be in range.
+    Table { offset: Reg, targets: Vec<BlockId> },
     /// Back to the caller, with the results that the function's signature lists.
     Return,
     /// Frees the frame and jumps to a function that takes no stack arguments.
@@ -42,7 +44,18 @@ impl Terminator {
             Terminator::Switch { cases, default, .. } => {
                 cases.iter().map(|case| case.target).chain([*default]).collect()
             }
+            Terminator::Table { targets, .. } => targets.as_slice().into(),
             Terminator::Return | Terminator::TailCall(_) | Terminator::Trap => SmallVec::new(),
+        }
+    }
+
+    /// Turns a branch round: the opposite test, with the targets swapped.
+    pub fn negate(&mut self) {
+        if let Terminator::Branch { op, taken, otherwise, .. } = self
+            && let Some(negated) = op.negated_branch()
+        {
+            *op = negated;
+            std::mem::swap(taken, otherwise);
         }
     }
 
@@ -58,6 +71,7 @@ impl Terminator {
                 cases.iter_mut().for_each(|case| visit(&mut case.target));
                 visit(default);
             }
+            Terminator::Table { targets, .. } => targets.iter_mut().for_each(visit),
             Terminator::Return | Terminator::TailCall(_) | Terminator::Trap => {}
         }
     }
@@ -71,6 +85,7 @@ impl Terminator {
                 visit(rs2);
             }
             Terminator::Switch { selector: reg, .. }
+            | Terminator::Table { offset: reg, .. }
             | Terminator::TailCall(Call { callee: Callee::Indirect(reg), .. }) => visit(reg),
             _ => {}
         }
@@ -85,6 +100,7 @@ impl Terminator {
                 visit(rs2);
             }
             Terminator::Switch { selector: reg, .. }
+            | Terminator::Table { offset: reg, .. }
             | Terminator::TailCall(Call { callee: Callee::Indirect(reg), .. }) => visit(reg),
             _ => {}
         }

@@ -1,0 +1,109 @@
+//! Natural loops and their nesting. A cycle with two entries is no loop here.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use smallvec::SmallVec;
+
+use super::{Cfg, Dominators};
+use crate::ir::BlockId;
+
+/// Names a loop. Inner loops have lower numbers than the loops around them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct LoopId(u32);
+entity_impl!(LoopId, "loop");
+
+/// A header and the blocks that it dominates and that lead back to it.
+pub struct Loop {
+    /// The only block entered from outside.
+    pub header: BlockId,
+    /// The blocks inside with an edge to the header.
+    pub latches: SmallVec<[BlockId; 2]>,
+    /// In reverse postorder, with those of inner loops.
+    pub blocks: Vec<BlockId>,
+    /// The loop directly around this one.
+    pub parent: Option<LoopId>,
+    /// One for an outermost loop.
+    pub depth: u32,
+}
+
+/// The loops of a function.
+pub struct Loops {
+    loops: PrimaryMap<LoopId, Loop>,
+    innermost: PrimaryMap<BlockId, Option<LoopId>>,
+}
+
+impl Loops {
+    /// Finds the loops, inner ones first.
+    pub fn new(cfg: &Cfg, dominators: &Dominators) -> Loops {
+        let mut found =
+            Loops { loops: PrimaryMap::new(), innermost: vec![None; cfg.block_count()].into() };
+        for &header in cfg.reverse_postorder().iter().rev() {
+            let closes = |block: &BlockId| dominators.dominates(header, *block);
+            let latches: SmallVec<_> =
+                cfg.predecessors(header).iter().copied().filter(closes).collect();
+            if !latches.is_empty() {
+                found
+                    .add(cfg, Loop { header, latches, blocks: Vec::new(), parent: None, depth: 1 });
+            }
+        }
+        for id in found.loops.keys().rev() {
+            if let Some(parent) = found.loops[id].parent {
+                found.loops[id].depth = found.loops[parent].depth + 1;
+            }
+        }
+        for &block in cfg.reverse_postorder() {
+            let mut around = found.innermost[block];
+            while let Some(id) = around {
+                found.loops[id].blocks.push(block);
+                around = found.loops[id].parent;
+            }
+        }
+        found
+    }
+
+    /// Walks back from the latches, claiming blocks and adopting the loops found so far.
+    fn add(&mut self, cfg: &Cfg, new: Loop) {
+        let mut pending = new.latches.to_vec();
+        self.innermost[new.header] = Some(self.loops.next_key());
+        let id = self.loops.push(new);
+        while let Some(block) = pending.pop() {
+            match self.around(block).last() {
+                None => {
+                    self.innermost[block] = Some(id);
+                    pending.extend(cfg.predecessors(block));
+                }
+                Some(inner) if inner != id => {
+                    self.loops[inner].parent = Some(id);
+                    pending.extend(cfg.predecessors(self.loops[inner].header));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// Every loop, inner ones first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = (LoopId, &Loop)> {
+        self.loops.iter()
+    }
+
+    /// The loops that `block` is in, from the inside out.
+    pub fn around(&self, block: BlockId) -> impl Iterator<Item = LoopId> + '_ {
+        std::iter::successors(self.innermost[block], |&id| self.loops[id].parent)
+    }
+
+    /// Whether `block` is in this loop, or in one inside it.
+    pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
+        self.around(block).any(|other| other == id)
+    }
+
+    /// The number of loops that `block` is in.
+    pub fn depth(&self, block: BlockId) -> u32 {
+        self.innermost[block].map_or(0, |id| self.loops[id].depth)
+    }
+}
+
+impl std::ops::Index<LoopId> for Loops {
+    type Output = Loop;
+    fn index(&self, id: LoopId) -> &Loop {
+        &self.loops[id]
+    }
+}

@@ -1,0 +1,61 @@
+//! Machine code whose labels and symbols have no addresses yet.
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+use phasefuzz_isa as isa;
+
+use crate::ir::{Origin, SymbolId};
+
+/// A place to jump to. The first labels are the function's blocks.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Label(u32);
+entity_impl!(Label);
+
+/// One line of assembly.
+#[derive(Clone, Copy)]
+pub(crate) enum Item {
+    Label(Label),
+    /// An instruction that is complete.
+    Plain(isa::Inst),
+    /// A branch or `jal` whose distance is that of a label.
+    Near(isa::Inst, Label),
+    /// `auipc` into the instruction's `rs1`, then a `jalr` to a label.
+    Far(isa::Inst, Label),
+    /// `auipc` into the instruction's `rs1`, then the instruction, to reach a symbol plus its `imm`.
+    Symbolic(isa::Inst, SymbolId),
+    /// Starts or ends a jump table, whose instructions an assembler must not compress.
+    FixedWidth(bool),
+}
+
+impl Item {
+    /// The number of machine instructions.
+    pub(crate) fn length(&self) -> u32 {
+        match self {
+            Item::Label(_) | Item::FixedWidth(_) => 0,
+            Item::Plain(_) | Item::Near(..) => 1,
+            Item::Far(..) | Item::Symbolic(..) => 2,
+        }
+    }
+}
+
+/// The number of instructions that `li` takes.
+pub(crate) fn constant_length(value: i64) -> u32 {
+    let mut length = 0;
+    isa::load_immediate(isa::Reg::T0, value, &mut |_| length += 1);
+    length
+}
+
+/// A finalized function, ready to be encoded or printed.
+pub struct MachineFunction {
+    pub(crate) symbol: SymbolId,
+    pub(crate) items: Vec<(Item, Origin)>,
+    /// Each label's distance from the start, in instructions.
+    pub(crate) labels: PrimaryMap<Label, u32>,
+    pub(super) length: u32,
+}
+
+impl MachineFunction {
+    /// The static count: machine instructions, with pseudo-instructions expanded.
+    pub fn instruction_count(&self) -> u32 {
+        self.length
+    }
+}

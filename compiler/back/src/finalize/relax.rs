@@ -1,0 +1,73 @@
+//! Places the labels, and lengthens branches and jumps until each reaches its own.
+
+use phasefuzz_isa::{self as isa, Inst, Op};
+
+use super::code::{Item, MachineFunction};
+use super::select::physical;
+use super::{FAR_BRANCH, FinalizeError};
+use crate::fault::Faults;
+use crate::ir::Reg;
+
+/// Code only grows, so this ends.
+pub(super) fn relax(
+    code: &mut MachineFunction,
+    scratch: Option<Reg>,
+    faults: &Faults,
+) -> Result<(), FinalizeError> {
+    loop {
+        place_labels(code);
+        let all_reach = Op::Beq.accepts_imm(4 * i64::from(code.length));
+        if all_reach || !lengthen(code, scratch, faults)? {
+            return Ok(());
+        }
+    }
+}
+
+fn place_labels(code: &mut MachineFunction) {
+    code.length = 0;
+    for (item, _) in &code.items {
+        if let Item::Label(label) = *item {
+            code.labels[label] = code.length;
+        }
+        code.length += item.length();
+    }
+}
+
+/// Returns whether anything was out of reach.
+fn lengthen(
+    code: &mut MachineFunction,
+    scratch: Option<Reg>,
+    faults: &Faults,
+) -> Result<bool, FinalizeError> {
+    let mut lengthened = false;
+    let mut position = 0;
+    let room = Vec::with_capacity(code.items.len());
+    for (item, origin) in std::mem::replace(&mut code.items, room) {
+        match item {
+            Item::Near(inst, target)
+                if !inst.op.accepts_imm(4 * (i64::from(code.labels[target]) - position)) =>
+            {
+                lengthened = true;
+                if let Some(negated) = inst.op.negated_branch() {
+                    let op = if faults.has(FAR_BRANCH) { inst.op } else { negated };
+                    let past = code.labels.push(0);
+                    let skip = [
+                        Item::Near(Inst { op, ..inst }, past),
+                        Item::Near(Inst::new(Op::Jal), target),
+                        Item::Label(past),
+                    ];
+                    code.items.extend(skip.map(|item| (item, origin)));
+                } else {
+                    let scratch = physical(scratch.ok_or(FinalizeError::NoScratch)?);
+                    code.items.push((
+                        Item::Far(Inst::unary(Op::Jalr, isa::Reg::ZERO, scratch), target),
+                        origin,
+                    ));
+                }
+            }
+            _ => code.items.push((item, origin)),
+        }
+        position += i64::from(item.length());
+    }
+    Ok(lengthened)
+}

@@ -1,0 +1,93 @@
+//! The passes. Each maps valid IR to valid IR and has no precondition, so every order is legal.
+//!
+//! A pass is one file and one row of [`PASSES`]. Help, flags, sweeps and reports come from there.
+
+#[macro_use]
+mod context;
+mod driver;
+mod extension;
+mod order;
+mod promote;
+
+mod constfold;
+mod copyprop;
+mod dce;
+mod isel;
+mod layout;
+mod regalloc;
+mod regstack;
+mod storefwd;
+
+pub(crate) use context::Context;
+pub use context::{Rule, RuleKind, Tally};
+pub use driver::{Applied, Failure, PassError, Settings};
+pub use order::{Order, OrderError, Step};
+
+use crate::fault::Fault;
+use crate::ir::{Function, Module, Program};
+
+/// Every pass.
+pub static PASSES: &[&Pass] = &[
+    &isel::PASS,
+    &regalloc::PASS,
+    &copyprop::PASS,
+    &dce::PASS,
+    &layout::PASS,
+    &regstack::PASS,
+    &storefwd::PASS,
+    &constfold::PASS,
+];
+
+/// A row of the table of passes.
+#[derive(Debug)]
+pub struct Pass {
+    /// What `--passes` calls it.
+    pub name: &'static str,
+    /// What it does, in a line.
+    pub summary: &'static str,
+    /// What may follow its name, as in `regalloc:all`.
+    pub parameters: &'static [Parameter],
+    /// What it counts: the rewrites that it makes, and its reasons for making none.
+    pub rules: &'static [Rule],
+    /// The bugs planted in it.
+    pub faults: &'static [&'static Fault],
+    pub(crate) run: Run,
+}
+
+/// A setting of a pass: a number, or a flag if `max` is one.
+#[derive(Debug)]
+pub struct Parameter {
+    /// What stands after the colon.
+    pub name: &'static str,
+    /// What it changes.
+    pub summary: &'static str,
+    /// Its value unless given.
+    pub default: u32,
+    /// Its largest value.
+    pub max: u32,
+}
+
+/// How much of a program a pass sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// One function and the [`Module`], so its result can be remembered by their fingerprints.
+    Function,
+    /// All of it.
+    Program,
+}
+
+#[derive(Debug)]
+pub(crate) enum Run {
+    Function(fn(&mut Function, &Module, &mut Context)),
+    Program(fn(&mut Program, &mut Context)),
+}
+
+impl Pass {
+    /// How much of a program it sees.
+    pub fn scope(&self) -> Scope {
+        match self.run {
+            Run::Function(_) => Scope::Function,
+            Run::Program(_) => Scope::Program,
+        }
+    }
+}
