@@ -3,7 +3,7 @@
 //! Each is declared beside the guard that it disables, and costs one test of an empty list.
 
 use crate::names::{UnknownName, look_up};
-use crate::{finalize, passes};
+use crate::{finalize, lower, passes};
 
 /// A bug that can be turned on by name.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ impl Fault {
     /// Every planted fault, in the order of compilation.
     pub fn all() -> impl Iterator<Item = &'static Fault> + Clone {
         let in_passes = passes::PASSES.iter().flat_map(|pass| pass.faults);
-        in_passes.chain(finalize::FAULTS).copied()
+        lower::FAULTS.iter().chain(in_passes).chain(finalize::FAULTS).copied()
     }
 
     /// The fault with this name.

@@ -8,11 +8,13 @@ pub mod emit;
 mod fault;
 pub mod finalize;
 pub mod ir;
+mod lower;
 mod names;
 pub mod passes;
 mod spill;
 mod verify;
 
 pub use fault::{Fault, Faults};
+pub use lower::lower;
 pub use names::UnknownName;
 pub use verify::{Invalid, verify, verify_program};

@@ -6,7 +6,7 @@ use phasefuzz_isa::{Op, Rounding};
 use super::builder::{Operand, TRANSIT};
 use super::fault;
 use super::function::Lowerer;
-use super::memory::is_sign_extended;
+
 use crate::fault::Fault;
 use crate::ir::{Kind, Reg};
 
@@ -27,6 +27,13 @@ pub(super) fn as_integer(scalar: Scalar) -> Option<IntType> {
         Scalar::Pointer => Some(IntType::ULong),
         Scalar::Float | Scalar::Double => None,
     }
+}
+
+/// Whether a store of the narrower type `to` does all that the conversion would.
+pub(super) fn only_truncates(from: Scalar, to: Scalar) -> bool {
+    as_integer(from)
+        .zip(as_integer(to))
+        .is_some_and(|(from, to)| to != IntType::Bool && to.size() <= from.size())
 }
 
 /// The single-precision or the double-precision operation, as `scalar` needs.
@@ -76,15 +83,15 @@ impl Lowerer<'_> {
 
     fn resize(&mut self, reg: Reg, from: IntType, to: IntType) {
         let fits = to.holds(from.min_value()) && to.holds(from.max_value());
-        let needed = match to.size() {
-            8 => from == IntType::UInt && !self.faults.has(&SKIPS_ZERO_EXTENSION),
-            4 => from.size() == 8 && !self.faults.has(&SKIPS_TRUNCATION),
-            _ => !fits,
-        };
         match to.size() {
-            _ if !needed => {}
-            8 => self.code.extend(reg, from.width(), false),
-            _ => self.code.extend(reg, to.width(), is_sign_extended(to, to.width())),
+            8 if from == IntType::UInt && !self.faults.has(&SKIPS_ZERO_EXTENSION) => {
+                self.code.extend(reg, 32, false)
+            }
+            4 if from.size() == 8 && !self.faults.has(&SKIPS_TRUNCATION) => {
+                self.code.extend(reg, 32, true)
+            }
+            1 | 2 if !fits => self.code.extend(reg, to.width(), to.is_signed()),
+            _ => {}
         }
     }
 }

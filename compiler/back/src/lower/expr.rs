@@ -1,26 +1,20 @@
 //! Expressions, evaluated from left to right.
 
-use phasefuzz_front::typed::{
-    BinaryOp, Expr, ExprKind, LogicalOp, Place, UnaryOp, Update, UpdateOp,
-};
+use phasefuzz_front::typed::{BinaryOp, Expr, ExprKind, LogicalOp, UnaryOp};
 use phasefuzz_front::types::{IntType, Scalar};
 use phasefuzz_isa::{self as isa, Op};
 
+use super::assign::Use;
 use super::builder::{LEFT, RESULT};
 use super::fault;
 use super::function::Lowerer;
 use super::memory::Location;
 use crate::fault::Fault;
-use crate::ir::{Access, Base, BlockId, Kind, Object, Reg, SlotRole, Terminator};
+use crate::ir::{Access, Base, BlockId, Object, Reg, SlotRole, Terminator};
 
 pub(super) const WORD_SHIFT: Fault = fault(
     "baseline-word-shift",
     "shifts a 32-bit value that was widened to 64 bits with the 32-bit instruction",
-);
-
-pub(super) const UPDATE_UNWRAPPED: Fault = fault(
-    "baseline-update-unwrapped",
-    "a compound assignment to a `char` or `short` yields its value before it wraps",
 );
 
 /// A constant of an integer type, as a register holds it.
@@ -43,7 +37,15 @@ impl Lowerer<'_> {
     /// Evaluates an expression of any type for its effects.
     pub fn effect(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Update(update) => self.at(expr.loc, |this| this.update(update)),
+            ExprKind::Assign(place, value) if self.types.record(place.ty).is_some() => {
+                self.at(expr.loc, |this| this.assign_record(place, value));
+            }
+            ExprKind::Assign(place, value) => {
+                self.at(expr.loc, |this| this.assign(place, value, Use::Discarded));
+            }
+            ExprKind::Update(update) => {
+                self.at(expr.loc, |this| this.update(update, Use::Discarded))
+            }
             ExprKind::Comma(first, second) => {
                 self.effect(first);
                 self.effect(second);
@@ -118,17 +120,8 @@ impl Lowerer<'_> {
                 self.operands(left, right);
                 self.code.distance(*scale);
             }
-            ExprKind::Assign(place, value) => {
-                let (to, ()) = self.place_then(place, LEFT.int, |this| this.value(value));
-                self.write(place, to);
-            }
-            ExprKind::Update(update) => {
-                self.update(update);
-                if update.postfix {
-                    let scalar = self.scalar(expr.ty);
-                    self.code.emit(Kind::Copy { rd: RESULT.of(scalar), rs: LEFT.of(scalar) });
-                }
-            }
+            ExprKind::Assign(place, value) => self.assign(place, value, Use::Read),
+            ExprKind::Update(update) => self.update(update, Use::Read),
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.either(condition, [&**then, &**otherwise], Self::value);
             }
@@ -151,13 +144,11 @@ impl Lowerer<'_> {
     }
 
     fn record_here(&mut self, expr: &Expr) -> Location {
-        let size = self.types.size(expr.ty);
         match &expr.kind {
             ExprKind::Load(place) => self.place(place),
             ExprKind::Assign(place, value) => {
-                let (to, from) = self.place_then(place, LEFT.int, |this| this.record(value));
-                self.code.copy(to, from, size);
-                self.code.emit(Kind::Copy { rd: RESULT.int, rs: LEFT.int });
+                let to = self.assign_record(place, value);
+                self.code.take_address(RESULT.int, to.address);
                 to.via(RESULT.int)
             }
             ExprKind::Conditional { condition, then, otherwise } => {
@@ -241,24 +232,6 @@ impl Lowerer<'_> {
         self.code.bind(end);
     }
 
-    /// Leaves the new value as the result. For `++` and `--`, whose conversion changes no value,
-    /// the old one is still the left operand.
-    fn update(&mut self, Update { place, op, operand, computation, .. }: &Update) {
-        let (stored, computed) = (self.scalar(place.ty), self.scalar(*computation));
-        let (location, ()) = self.place_then(place, Reg::A2, |this| this.value(operand));
-        self.read(LEFT, place, location);
-        self.convert(LEFT, stored, computed);
-        match *op {
-            UpdateOp::Binary(op) => self.code.arithmetic(op, computed),
-            UpdateOp::PointerAdd { scale } => self.code.add_scaled(scale),
-        }
-        let only_wraps = stored.size() < 4 && stored != Scalar::Int(IntType::Bool);
-        if !(only_wraps && !computed.is_floating() && self.faults.has(&UPDATE_UNWRAPPED)) {
-            self.convert(RESULT, computed, stored);
-        }
-        self.write(place, location);
-    }
-
     /// Evaluates two scalars into [`LEFT`] and [`RESULT`].
     fn operands(&mut self, left: &Expr, right: &Expr) {
         let scalar = self.scalar(left.ty);
@@ -266,19 +239,5 @@ impl Lowerer<'_> {
         self.code.push(RESULT.of(scalar));
         self.value(right);
         self.code.pop(LEFT.of(scalar));
-    }
-
-    /// Computes the address of `place`, keeps it while `evaluate` runs, and pops it into `base`.
-    fn place_then<T>(
-        &mut self,
-        place: &Place,
-        base: Reg,
-        evaluate: impl FnOnce(&mut Self) -> T,
-    ) -> (Location, T) {
-        let location = self.place(place);
-        self.code.push(RESULT.int);
-        let evaluated = evaluate(self);
-        self.code.pop(base);
-        (location.via(base), evaluated)
     }
 }

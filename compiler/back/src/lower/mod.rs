@@ -11,6 +11,7 @@
 
 mod abi;
 mod arithmetic;
+mod assign;
 mod builder;
 mod call;
 mod convert;
@@ -36,8 +37,8 @@ pub(crate) const FAULTS: &[&Fault] = &[
     &convert::SKIPS_ZERO_EXTENSION,
     &convert::SKIPS_TRUNCATION,
     &expr::WORD_SHIFT,
-    &expr::UPDATE_UNWRAPPED,
-    &place::BIT_FIELD_RESULT,
+    &assign::UPDATE_UNWRAPPED,
+    &assign::BIT_FIELD_RESULT,
     &stmt::WORD_SWITCH,
 ];
 

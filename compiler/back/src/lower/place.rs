@@ -1,20 +1,15 @@
-//! Places: their addresses, what may be assumed about accesses to them, and initialisers.
+//! Places: their addresses, and what may be assumed about accesses to them.
 
 use cranelift_entity::EntityRef;
-use phasefuzz_front::typed::{Initializer, LocalId, Place, PlaceKind};
-use phasefuzz_front::types::{BitField, RecordKind, Scalar, Type, TypeId};
+use phasefuzz_front::typed::{LocalId, Place, PlaceKind};
+use phasefuzz_front::types::{RecordKind, Scalar, Type, TypeId};
 
 use super::builder::{LEFT, Operand, RESULT};
-use super::fault;
+
 use super::function::Lowerer;
 use super::memory::{Location, is_sign_extended};
-use crate::fault::Fault;
-use crate::ir::{Access, Base, Field, Object, ScalarType, SlotRole};
 
-pub(super) const BIT_FIELD_RESULT: Fault = fault(
-    "baseline-bit-field-result",
-    "an assignment to a bit-field yields the value before it is cut to the field's width",
-);
+use crate::ir::{Access, Base, Field, Object, ScalarType, SlotRole};
 
 /// What the way to a place says about it.
 #[derive(Clone, Copy, Default)]
@@ -75,44 +70,6 @@ impl Lowerer<'_> {
                 );
             }
             (_, scalar) => self.load_scalar(value.of(scalar), from, scalar),
-        }
-    }
-
-    /// Stores the result in the scalar `place`, and leaves as the result what the place now holds.
-    pub fn write(&mut self, place: &Place, to: Location) {
-        let scalar = self.scalar(place.ty);
-        self.store_result(to, scalar, place.bit_field());
-        if let (Some(bits), Scalar::Int(int)) = (place.bit_field(), scalar)
-            && u32::from(bits.width) < int.width()
-            && !self.faults.has(&BIT_FIELD_RESULT)
-        {
-            self.code.extend(RESULT.int, bits.width.into(), int.is_signed());
-        }
-    }
-
-    pub fn initialize(&mut self, local: LocalId, initializer: &Initializer) {
-        let storage = self.locals[local];
-        if initializer.zero_fill {
-            let object = self.locate(storage);
-            self.code.zero(object, self.types.size(self.body.locals[local].ty));
-        }
-        for store in &initializer.stores {
-            if let Some(scalar) = self.types.scalar(store.value.ty) {
-                self.value(&store.value);
-                let to = self.locate(storage).at(store.offset);
-                self.store_result(to, scalar, store.bits);
-            } else {
-                let from = self.record(&store.value);
-                let to = self.locate(storage).at(store.offset);
-                self.code.copy(to, from, self.types.size(store.value.ty));
-            }
-        }
-    }
-
-    fn store_result(&mut self, to: Location, scalar: Scalar, bits: Option<BitField>) {
-        match bits {
-            Some(bits) => self.code.store_bits(RESULT.int, to, bits),
-            None => self.code.store(RESULT.of(scalar), to, scalar.size()),
         }
     }
 
