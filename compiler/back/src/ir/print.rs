@@ -231,6 +231,10 @@ impl Display for InModule<'_, Terminator> {
                 write!(f, "switch {selector}, {default}")?;
                 cases.iter().try_for_each(|case| write!(f, ", {}: {}", case.value, case.target))
             }
+            Terminator::Table { offset, targets } => {
+                write!(f, "table {offset}")?;
+                targets.iter().try_for_each(|target| write!(f, ", {target}"))
+            }
             Terminator::Return => f.write_str("ret"),
             Terminator::TailCall(call) => write!(f, "tail {}", self.module.display(call)),
             Terminator::Trap => f.write_str("ebreak"),

@@ -129,6 +129,8 @@ impl Scope<'_> {
             Terminator::Trap
         } else if line.accept("switch") {
             self.switch(line)?
+        } else if line.accept("table") {
+            self.table(line)?
         } else {
             let branch = |word| Op::from_mnemonic(word).filter(|op| op.kind() == isa::Kind::Branch);
             let op = line.take("an instruction that ends a block", branch)?;
@@ -147,6 +149,14 @@ impl Scope<'_> {
             cases.push(Case { value, target: self.blocks.expect(line.expect(":")?)? });
         }
         Ok(Terminator::Switch { selector, cases, default })
+    }
+
+    fn table(&self, line: &mut Line) -> Result<Terminator> {
+        let (offset, mut targets) = (line.reg()?, Vec::new());
+        while line.accept(",") {
+            targets.push(self.blocks.expect(line)?);
+        }
+        Ok(Terminator::Table { offset, targets })
     }
 }
 
