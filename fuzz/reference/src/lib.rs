@@ -1,12 +1,28 @@
 //! The reference C interpreter of phasefuzz, which detects undefined behaviour.
+//!
+//! It gives a program's one right answer, or says why and where there is none. Each function is
+//! translated to a small stack code when it is first called (`translate`, `code`), so that neither
+//! a deep recursion nor a `goto` troubles the host. The `interpreter` runs that code on values that
+//! know whether they are addresses (`value`), in a `memory` of separate objects, while `sequence`
+//! watches for operands that race each other.
 
+mod code;
+mod interpreter;
+mod memory;
 mod number;
+mod outcome;
+mod sequence;
+mod translate;
 mod undefined;
+mod value;
 
 use phasefuzz_front::Loc;
 use phasefuzz_front::typed::Program;
 
+use interpreter::Interpreter;
 pub use number::Number;
+pub use outcome::{End, Limit, Outcome};
+use translate::Order;
 pub use undefined::Undefined;
 
 /// How to run a program.
@@ -33,56 +49,6 @@ impl Default for Options<'_> {
     }
 }
 
-/// What a run did.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Outcome {
-    /// How it ended.
-    pub end: End,
-    /// What it wrote to standard output until then.
-    pub stdout: Vec<u8>,
-    /// What it wrote to standard error until then.
-    pub stderr: Vec<u8>,
-    /// The steps that it took.
-    pub steps: u64,
-}
-
-/// How a run ended.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum End {
-    /// The program returned from `main` or called `exit`.
-    #[error("exit with status {0}")]
-    Exit(u8),
-    /// The program called `abort`, or an assertion failed.
-    #[error("abort")]
-    Abort,
-    /// The program has no one right answer, from this point on.
-    #[error("{0}")]
-    Undefined(Undefined, Loc),
-    /// The program needs more than the interpreter allows, so nothing is known about it.
-    #[error("past the reference interpreter's limit on {0}")]
-    Exceeded(Limit),
-    /// The program uses something that neither it nor the library defines.
-    #[error("{0}")]
-    Unsupported(String),
-}
-
-/// A limit of the interpreter.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Limit {
-    /// [`Options::steps`].
-    #[error("steps")]
-    Steps,
-    /// [`Options::output_limit`].
-    #[error("output")]
-    Output,
-    /// The size or number of live objects.
-    #[error("memory")]
-    Memory,
-    /// The depth of calls.
-    #[error("the depth of calls")]
-    CallDepth,
-}
-
 /// Watches a run.
 pub trait Observer {
     /// The statement or declarator at `loc` is about to run.
@@ -94,12 +60,29 @@ pub trait Observer {
 }
 
 /// Runs `program` from `main`.
-pub fn run(_program: &Program, _options: &Options) -> Outcome {
-    let end = End::Unsupported("the interpreter is not finished".to_owned());
-    Outcome { end, stdout: Vec::new(), stderr: Vec::new(), steps: 0 }
+pub fn run(program: &Program, options: &Options) -> Outcome {
+    judge(program, options, None)
 }
 
 /// Runs `program` as [`run`] does, and tells `observer` what happens.
-pub fn observe(program: &Program, options: &Options, _observer: &mut dyn Observer) -> Outcome {
-    run(program, options)
+pub fn observe(program: &Program, options: &Options, observer: &mut dyn Observer) -> Outcome {
+    judge(program, options, Some(observer))
+}
+
+fn judge<'p>(
+    program: &'p Program,
+    options: &Options<'p>,
+    observer: Option<&'p mut (dyn Observer + 'p)>,
+) -> Outcome {
+    let (forward, race) = Interpreter::new(program, options, Order::Forward, observer).run();
+    let (End::Exit(_) | End::Abort, Some(race)) = (&forward.end, race) else { return forward };
+
+    // Many races are harmless, as when both calls in `f(a) + f(b)` fill one table of results.
+    let (backward, _) = Interpreter::new(program, options, Order::Backward, None).run();
+    let end = match backward.end {
+        End::Exceeded(_) | End::Unsupported(_) => backward.end,
+        end if end == forward.end && backward.stdout == forward.stdout => end,
+        _ => End::Undefined(Undefined::EvaluationOrder, race),
+    };
+    Outcome { end, ..forward }
 }
