@@ -7,9 +7,9 @@ macro_rules! bundle {
 }
 
 /// The name and text of each header.
-pub const HEADERS: &[(&str, &str)] = &bundle!("stdbool.h");
+pub const BUNDLED: &[(&str, &str)] = &bundle!("stdbool.h");
 
 /// The text of the bundled header `name`.
 pub fn find(name: &str) -> Option<&'static str> {
-    HEADERS.iter().find_map(|&(header, text)| (header == name).then_some(text))
+    BUNDLED.iter().find_map(|&(header, text)| (header == name).then_some(text))
 }

@@ -4,7 +4,9 @@
 //! columns are worked out only when somebody asks.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use crate::headers::BUNDLED;
 
 /// A place in the source, or the number of a node that has no source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,6 +15,7 @@ pub struct Loc(u32);
 impl Loc {
     /// No place: what the constructors of the syntax tree give a new node.
     pub const NONE: Loc = Loc(0);
+    const FIRST_BUNDLED: Loc = Loc(1 << 30);
     const FIRST_NUMBERED: u32 = 1 << 31;
 
     /// The place that stands for node number `index`; see [`crate::syntax::Unit::renumber`].
@@ -26,7 +29,7 @@ impl Loc {
     }
 
     /// The place `bytes` further on in the same file.
-    pub fn advance(self, bytes: usize) -> Loc {
+    pub(crate) fn advance(self, bytes: usize) -> Loc {
         Loc(self.0 + bytes as u32)
     }
 }
@@ -58,6 +61,28 @@ struct SourceFile {
     line_starts: OnceLock<Vec<u32>>,
 }
 
+impl SourceFile {
+    fn new(name: &str, start: Loc, bytes: &[u8]) -> Self {
+        SourceFile { name: name.into(), start, bytes: bytes.into(), line_starts: OnceLock::new() }
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let breaks = memchr::memchr2_iter(b'\n', b'\r', &self.bytes);
+            let ends = breaks.filter(|&at| !self.bytes[at..].starts_with(b"\r\n"));
+            std::iter::once(start_of_text(&self.bytes))
+                .chain(ends.map(|at| at + 1))
+                .map(|start| start as u32)
+                .collect()
+        })
+    }
+}
+
+/// Where the text of a file starts: after its byte-order mark, if it has one.
+pub(crate) fn start_of_text(bytes: &[u8]) -> usize {
+    bytes.len() - bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).len()
+}
+
 /// The files that have been read, for turning a [`Loc`] into a [`Position`].
 #[derive(Clone, Debug, Default)]
 pub struct SourceMap {
@@ -70,34 +95,59 @@ impl SourceMap {
         Self::default()
     }
 
-    /// Adds a file and returns the place of its first byte.
-    pub fn add(&mut self, name: &str, bytes: Arc<[u8]>) -> Loc {
-        let start =
-            self.files.last().map_or(Loc(1), |last| last.start.advance(last.bytes.len() + 1));
-        self.files.push(SourceFile {
-            name: name.into(),
-            start,
-            bytes,
-            line_starts: OnceLock::new(),
+    /// The bundled headers are parsed once for all programs, so they have places of their own.
+    fn bundled() -> &'static SourceMap {
+        static MAP: LazyLock<SourceMap> = LazyLock::new(|| {
+            let files = BUNDLED.iter().enumerate().map(|(index, (name, text))| {
+                SourceFile::new(name, SourceMap::start_of_bundled(index), text.as_bytes())
+            });
+            SourceMap { files: files.collect() }
         });
+        &MAP
+    }
+
+    pub(crate) fn start_of_bundled(index: usize) -> Loc {
+        Loc::FIRST_BUNDLED.advance(BUNDLED[..index].iter().map(|(_, text)| text.len() + 1).sum())
+    }
+
+    /// Adds a file and returns the place of its first byte.
+    pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> Loc {
+        let start = Loc(self.size() as u32 + 1);
+        self.files.push(SourceFile::new(name, start, bytes));
         start
+    }
+
+    /// How many places the files take: one for each byte, and one for each end.
+    pub(crate) fn size(&self) -> usize {
+        self.files.last().map_or(0, |last| last.start.0 as usize + last.bytes.len())
+    }
+
+    fn file(&self, loc: Loc) -> Option<&SourceFile> {
+        let is_bundled = loc >= Loc::FIRST_BUNDLED && loc.number().is_none();
+        let files = if is_bundled { &Self::bundled().files } else { &self.files };
+        let file = files[..files.partition_point(|file| file.start <= loc)].last()?;
+        (loc <= file.start.advance(file.bytes.len())).then_some(file)
+    }
+
+    /// The whole file that `loc` is in.
+    pub(crate) fn contents(&self, loc: Loc) -> Option<&[u8]> {
+        Some(&self.file(loc)?.bytes)
     }
 
     /// Where `loc` is, unless it belongs to a node without source.
     pub fn position(&self, loc: Loc) -> Option<Position<'_>> {
-        let file = self.files[..self.files.partition_point(|file| file.start <= loc)].last()?;
+        let file = self.file(loc)?;
         let offset = loc.0 - file.start.0;
-        if offset as usize > file.bytes.len() {
-            return None;
-        }
-        let starts = file.line_starts.get_or_init(|| {
-            let ends = file.bytes.iter().zip(1..).filter(|&(&byte, _)| byte == b'\n');
-            std::iter::once(0).chain(ends.map(|(_, next)| next)).collect()
-        });
-        let line = starts.partition_point(|&start| start <= offset);
+        let starts = file.line_starts();
+        let line = starts.partition_point(|&start| start <= offset).max(1);
         let start = starts[line - 1];
         let end = starts.get(line).map_or(file.bytes.len(), |&next| next as usize);
         let text = file.bytes[start as usize..end].trim_ascii_end();
-        Some(Position { file: &file.name, line: line as u32, column: offset - start + 1, text })
+        Some(Position {
+            file: &file.name,
+            line: line as u32,
+            column: offset.saturating_sub(start) + 1,
+            text,
+        })
     }
 }

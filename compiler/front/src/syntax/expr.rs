@@ -145,6 +145,30 @@ pub(crate) enum Precedence {
     Postfix,
 }
 
+impl Precedence {
+    /// The next level up from that of a binary operator.
+    pub(crate) fn tighter(self) -> Precedence {
+        use Precedence::*;
+        match self {
+            Comma => Assignment,
+            Assignment => Conditional,
+            Conditional => LogicalOr,
+            LogicalOr => LogicalAnd,
+            LogicalAnd => BitOr,
+            BitOr => BitXor,
+            BitXor => BitAnd,
+            BitAnd => Equality,
+            Equality => Relational,
+            Relational => Shift,
+            Shift => Additive,
+            Additive => Multiplicative,
+            Multiplicative => Cast,
+            Cast => Unary,
+            Unary | Postfix => Postfix,
+        }
+    }
+}
+
 macro_rules! binary_operators {
     ($($name:ident $symbol:literal $precedence:ident,)*) => {
         /// An operator with two operands.
