@@ -11,7 +11,9 @@ mod encoding;
 pub mod eval;
 mod format;
 mod inst;
+mod issue;
 mod op;
+mod pipeline;
 mod reg;
 mod table;
 
@@ -19,6 +21,8 @@ pub use constant::{load_immediate, split_offset};
 pub use encoding::{decode, encoded_len};
 pub use format::{Format, Operand};
 pub use inst::{Csr, Inst, Rounding};
+pub use issue::IssueSlots;
 pub use op::{Access, Extension, Kind};
+pub use pipeline::{Cache, Core, InvalidCore, Latencies, Predictor, Units};
 pub use reg::{Reg, RegClass};
 pub use table::Op;

@@ -212,18 +212,6 @@ impl Op {
             _ => return None,
         })
     }
-
-    /// The cycles until its result can be used, on a typical in-order core.
-    #[inline]
-    pub const fn latency(self) -> u8 {
-        match self.kind() {
-            Kind::Alu | Kind::Store | Kind::Branch | Kind::Jump | Kind::System => 1,
-            Kind::FloatMove => 2,
-            Kind::Load | Kind::Multiply => 3,
-            Kind::Float | Kind::Atomic => 5,
-            Kind::Divide | Kind::FloatDivide => 20,
-        }
-    }
 }
 
 impl fmt::Display for Op {

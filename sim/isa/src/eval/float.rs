@@ -69,8 +69,24 @@ pub const fn unbox_f32(register: u64) -> f32 {
 /// caller that ignores the flags is served fastest by passing [`Flags::INEXACT`].
 #[inline(always)]
 pub fn float(op: Op, sources: [u64; 3], rounding: Rounding, flags: &mut Flags) -> Option<u64> {
+    evaluate(op, sources, &mut Unit::<true> { rounding, flags, gave_up: false })
+}
+
+/// As [`float`], but gives `None`, and leaves the flags alone, rather than round in software.
+#[inline(always)]
+pub fn float_on_host(
+    op: Op,
+    sources: [u64; 3],
+    rounding: Rounding,
+    flags: &mut Flags,
+) -> Option<u64> {
+    let mut unit = Unit::<false> { rounding, flags, gave_up: false };
+    evaluate(op, sources, &mut unit).filter(|_| !unit.gave_up)
+}
+
+#[inline(always)]
+fn evaluate<const SOFT: bool>(op: Op, sources: [u64; 3], unit: &mut Unit<SOFT>) -> Option<u64> {
     use Op::*;
-    let mut unit = Unit { rounding, flags };
     let [raw, ..] = sources;
     let (a, b, c) = (unbox_f32(raw), unbox_f32(sources[1]), unbox_f32(sources[2]));
     let (x, y, z) = (f64::from_bits(raw), f64::from_bits(sources[1]), f64::from_bits(sources[2]));
@@ -227,13 +243,14 @@ macro_rules! host_float {
 host_float!(f32, Binary32, u64::MAX << 32);
 host_float!(f64, Binary64, 0);
 
-/// The rounding mode and the flags, as one operation sees them.
-struct Unit<'a> {
+/// The rounding mode and the flags, as one operation sees them. `SOFT` allows rounding in software.
+struct Unit<'a, const SOFT: bool> {
     rounding: Rounding,
     flags: &'a mut Flags,
+    gave_up: bool,
 }
 
-impl Unit<'_> {
+impl<const SOFT: bool> Unit<'_, SOFT> {
     #[inline(always)]
     fn host_rounding_serves(&self) -> bool {
         matches!(self.rounding, Rounding::NearestEven | Rounding::Dynamic)
@@ -246,9 +263,18 @@ impl Unit<'_> {
         if self.host_rounding_serves() && (host.is_ordinary() || host == F::ZERO && zero_is_exact) {
             return host.register();
         }
-        let (bits, raised) = rounded::compute::<F::Soft>(work, self.rounding);
+        self.in_software(|rounding| rounded::compute::<F::Soft>(work, rounding)) | F::BOX
+    }
+
+    #[inline(always)]
+    fn in_software(&mut self, compute: impl FnOnce(Rounding) -> (u64, Flags)) -> u64 {
+        if !SOFT {
+            self.gave_up = true;
+            return 0;
+        }
+        let (bits, raised) = compute(self.rounding);
         *self.flags |= raised;
-        bits | F::BOX
+        bits
     }
 
     #[inline(always)]
@@ -308,9 +334,7 @@ impl Unit<'_> {
             *self.flags |= Flags::INEXACT.when(truncated as f64 != value);
             return truncated as u64;
         }
-        let (integer, raised) = rounded::to_integer(value, self.rounding, range);
-        *self.flags |= raised;
-        integer
+        self.in_software(|rounding| rounded::to_integer(value, rounding, range))
     }
 
     #[inline(always)]

@@ -7,5 +7,5 @@ mod float;
 mod integer;
 mod rounded;
 
-pub use float::{Flags, box_f32, float, unbox_f32};
+pub use float::{Flags, box_f32, float, float_on_host, unbox_f32};
 pub use integer::{atomic, branch, integer, loaded};
