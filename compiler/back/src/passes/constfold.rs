@@ -213,7 +213,7 @@ impl Constants<'_> {
         };
         let allowed = match *kind {
             Kind::Copy { .. } => 1,
-            Kind::Binary { op, .. } if op.latency() > 1 => 4,
+            Kind::Binary { op, .. } if phasefuzz_isa::Core::DEFAULT.latency(op) > 1 => 4,
             _ => 2,
         };
         if constant_length(value as i64) > allowed {
