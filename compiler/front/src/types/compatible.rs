@@ -73,9 +73,11 @@ impl Types {
         b: TypeId,
         require: &mut impl FnMut(TypeId, TypeId),
     ) -> bool {
+        if self.types[a].unit.is_some() && self.types[a].unit == self.types[b].unit {
+            return false;
+        }
         match (&self[a], &self[b]) {
-            // An enumeration is compatible with its underlying type. It has no record of its file,
-            // so two of them are taken for one, as they would be in different files.
+            // An enumeration is compatible with its underlying type.
             (Type::Int(a), Type::Int(b)) => a == b,
             (Type::Pointer(a), Type::Pointer(b)) => {
                 require(a.ty, b.ty);
@@ -108,7 +110,7 @@ impl Types {
 }
 
 fn records_match(a: &Record, b: &Record, require: &mut impl FnMut(TypeId, TypeId)) -> bool {
-    if a.unit == b.unit || a.kind != b.kind || a.tag != b.tag {
+    if a.kind != b.kind || a.tag != b.tag {
         return false;
     }
     let (Some(a), Some(b)) = (&a.layout, &b.layout) else { return true };

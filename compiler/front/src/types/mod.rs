@@ -130,6 +130,8 @@ struct Entry {
     ty: Type,
     /// How many types stand inside one another here, which bounds every recursion over a type.
     depth: u32,
+    /// The file that declares a record or enumeration. Two from one file are never compatible.
+    unit: Option<usize>,
 }
 
 impl Default for Types {
@@ -251,7 +253,7 @@ impl Types {
         if let Some(&id) = self.interned.get(&ty) {
             return id;
         }
-        let id = self.add_distinct(ty.clone());
+        let id = self.add(ty.clone(), None);
         self.interned.insert(ty, id);
         id
     }
@@ -260,8 +262,7 @@ impl Types {
         self.intern(Type::Pointer(pointee.into()))
     }
 
-    /// Adds a type that equals no other, as each enumeration and record is.
-    pub(crate) fn add_distinct(&mut self, ty: Type) -> TypeId {
+    fn add(&mut self, ty: Type, unit: Option<usize>) -> TypeId {
         let inner = match &ty {
             Type::Pointer(pointee) => self.depth(pointee.ty),
             Type::Array { element, .. } => self.depth(*element),
@@ -270,12 +271,16 @@ impl Types {
             }
             _ => 0,
         };
-        self.types.push(Entry { ty, depth: inner + 1 })
+        self.types.push(Entry { ty, depth: inner + 1, unit })
     }
 
-    pub(crate) fn add_record(&mut self, record: Record) -> TypeId {
+    pub(crate) fn add_record(&mut self, record: Record, unit: usize) -> TypeId {
         let id = self.records.push(record);
-        self.add_distinct(Type::Record(id))
+        self.add(Type::Record(id), Some(unit))
+    }
+
+    pub(crate) fn add_enum(&mut self, unit: usize) -> TypeId {
+        self.add(Type::Int(IntType::UInt), Some(unit))
     }
 
     pub(crate) fn complete_record(&mut self, ty: TypeId, layout: Layout) {

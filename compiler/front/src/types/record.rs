@@ -19,8 +19,6 @@ pub struct Record {
     pub tag: Option<SmolStr>,
     /// The contents, unless the type is incomplete.
     pub layout: Option<Layout>,
-    /// The file that declares it. Only records of different files can be compatible.
-    pub(crate) unit: usize,
 }
 
 impl Record {
@@ -103,6 +101,10 @@ impl LayoutBuilder {
     /// The bytes taken so far.
     pub fn size(&self) -> u64 {
         self.end_bit.div_ceil(8)
+    }
+
+    pub fn field_count(&self) -> usize {
+        self.layout.fields.len()
     }
 
     pub fn add(&mut self, types: &Types, member: Member) {
