@@ -82,7 +82,8 @@ impl<'a> Checker<'a> {
             self.require_passable(result, loc)?;
         }
 
-        // `f() {}` must agree with earlier prototypes, but gives none to the calls that follow.
+        // An old-style definition must agree with an earlier prototype, but gives none to later
+        // calls. Outside C89, `f() {}` does: a call with arguments would be undefined.
         let is_prototype = matches!(parameters, Parameters::Prototype { .. });
         let announced = match earlier {
             Some(Binding::Entity(_, seen)) if self.is_prototype(seen.ty) => ty,

@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scope::Binding;
 use super::{Checker, File, Result, error};
-use crate::headers::{BUILTINS, HEADERS};
+use crate::headers::{BUILTINS, BUNDLED};
 use crate::syntax::{BaseType, Header, Item};
 use crate::typed::{FunctionId, Symbol};
 use crate::types::TypeId;
@@ -37,9 +37,9 @@ struct HeaderIndex {
 
 impl HeaderIndex {
     fn of(header: &'static Header) -> &'static Self {
-        static INDEXES: [OnceLock<HeaderIndex>; HEADERS.len()] =
-            [const { OnceLock::new() }; HEADERS.len()];
-        let position = HEADERS.iter().position(|&(name, _)| name == header.name);
+        static INDEXES: [OnceLock<HeaderIndex>; BUNDLED.len()] =
+            [const { OnceLock::new() }; BUNDLED.len()];
+        let position = BUNDLED.iter().position(|&(name, _)| name == header.name);
         INDEXES[position.expect("only bundled headers stay items")].get_or_init(|| {
             let mut index = Self::default();
             header.items.iter().for_each(|item| index.add(item));
@@ -148,7 +148,8 @@ impl<'a> Checker<'a> {
         let fresh = || Box::new(File { index: LIBRARY_FILE, ..File::default() });
         let mut other = self.library.take().unwrap_or_else(fresh);
         mem::swap(&mut self.file, &mut other);
-        let result = self.include(Header::named(BUILTINS).expect("it is bundled")).and_then(|()| check(self));
+        let Some(Item::Include(header)) = Item::include(BUILTINS) else { unreachable!("it is bundled") };
+        let result = self.include(header).and_then(|()| check(self));
         mem::swap(&mut self.file, &mut other);
         self.library = Some(other);
         result

@@ -1,0 +1,7 @@
+typedef unsigned long size_t;
+
+int strcasecmp(const char *, const char *);
+int strncasecmp(const char *, const char *, size_t);
+int bcmp(const void *, const void *, size_t);
+void bzero(void *, size_t);
+int ffs(int);
