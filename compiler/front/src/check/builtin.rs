@@ -13,12 +13,19 @@ use crate::types::{IntType, Scalar, TypeId};
 
 impl<'a> Checker<'a> {
     /// A call of `__builtin_` followed by `name`.
-    pub(super) fn builtin(&mut self, name: &str, args: &'a [syntax::Expr], loc: Loc) -> Result<Operand> {
+    pub(super) fn builtin(
+        &mut self,
+        name: &str,
+        args: &'a [syntax::Expr],
+        loc: Loc,
+    ) -> Result<Operand> {
         let float = |value, ty| Expr { kind: ExprKind::Float(value), ty, loc };
         let value = match name {
             "choose_expr" => {
                 let [condition, then, otherwise] = exactly(args, loc)?;
-                let holds = self.constant_integer(condition, "the condition of `__builtin_choose_expr`")? != 0;
+                let holds = self
+                    .constant_integer(condition, "the condition of `__builtin_choose_expr`")?
+                    != 0;
                 let (chosen, other) = if holds { (then, otherwise) } else { (otherwise, then) };
                 self.unevaluated(|this| this.operand(other))?;
                 return self.operand(chosen);
@@ -29,9 +36,17 @@ impl<'a> Checker<'a> {
                 Expr::int(self.is_constant_number(&value).into(), loc)
             }
             "expect" => self.expect(exactly(args, loc)?, loc)?,
-            "unreachable" => exactly(args, loc).map(|[]| Expr { kind: ExprKind::Unreachable, ty: TypeId::VOID, loc })?,
-            "inf" | "huge_val" => exactly(args, loc).map(|[]| float(f64::INFINITY, TypeId::DOUBLE))?,
-            "inff" | "huge_valf" => exactly(args, loc).map(|[]| float(f64::INFINITY, TypeId::FLOAT))?,
+            "unreachable" => exactly(args, loc).map(|[]| Expr {
+                kind: ExprKind::Unreachable,
+                ty: TypeId::VOID,
+                loc,
+            })?,
+            "inf" | "huge_val" => {
+                exactly(args, loc).map(|[]| float(f64::INFINITY, TypeId::DOUBLE))?
+            }
+            "inff" | "huge_valf" => {
+                exactly(args, loc).map(|[]| float(f64::INFINITY, TypeId::FLOAT))?
+            }
             "nan" | "nanf" => match &exactly::<1>(args, loc)?[0].kind {
                 syntax::ExprKind::String(payload) if payload.units.is_empty() => {
                     float(f64::NAN, if name == "nan" { TypeId::DOUBLE } else { TypeId::FLOAT })
@@ -39,14 +54,19 @@ impl<'a> Checker<'a> {
                 _ => return unsupported(loc, "a NaN with a payload"),
             },
             "va_start" => self.va_start(exactly(args, loc)?, loc)?,
-            "va_end" => self.va_list(&exactly::<1>(args, loc)?[0]).and_then(|list| self.value_of(list))?.discarded(loc),
+            "va_end" => self
+                .va_list(&exactly::<1>(args, loc)?[0])
+                .and_then(|list| self.value_of(list))?
+                .discarded(loc),
             "va_copy" => {
                 let [target, source] = exactly(args, loc)?;
                 let (target, source) = (self.va_list(target)?, self.va_list(source)?);
                 let source = self.value_of(source)?;
                 self.assign(target, source, loc)?.discarded(loc)
             }
-            "add_overflow" | "sub_overflow" | "mul_overflow" => self.overflow(name, exactly(args, loc)?, loc)?,
+            "add_overflow" | "sub_overflow" | "mul_overflow" => {
+                self.overflow(name, exactly(args, loc)?, loc)?
+            }
             "alloca" => return unsupported(loc, "variable-length arrays (`alloca`)"),
             _ => {
                 let args = self.values(args)?;
@@ -59,7 +79,8 @@ impl<'a> Checker<'a> {
     /// Calls the header's `__name_float` if the last argument is a `float`, or else its `__name`,
     /// or else the library's `name`.
     fn call_builtin_function(&mut self, name: &str, args: Vec<Expr>, loc: Loc) -> Result<Expr> {
-        let for_float = args.last().filter(|arg| arg.ty == TypeId::FLOAT).map(|_| format!("__{name}_float"));
+        let for_float =
+            args.last().filter(|arg| arg.ty == TypeId::FLOAT).map(|_| format!("__{name}_float"));
         for candidate in for_float.into_iter().chain([format!("__{name}"), name.to_owned()]) {
             if let Some((function, ty)) = self.library_function(&candidate, loc)? {
                 return self.finish_call(Callee::Direct(function), ty, args, loc);
@@ -70,15 +91,25 @@ impl<'a> Checker<'a> {
 
     fn expect(&mut self, [value, expected]: &'a [syntax::Expr; 2], loc: Loc) -> Result<Expr> {
         let (value, expected) = (self.value(value)?, self.value(expected)?);
-        let (value, expected) = (self.assignable(value, TypeId::LONG)?, self.assignable(expected, TypeId::LONG)?);
+        let (value, expected) =
+            (self.assignable(value, TypeId::LONG)?, self.assignable(expected, TypeId::LONG)?);
         if self.is_constant_number(&expected) {
             return Ok(value);
         }
-        Ok(Expr { kind: ExprKind::Comma(Box::new(expected), Box::new(value)), ty: TypeId::LONG, loc })
+        Ok(Expr {
+            kind: ExprKind::Comma(Box::new(expected), Box::new(value)),
+            ty: TypeId::LONG,
+            loc,
+        })
     }
 
     /// Passes the header's function each operand's bits, and what it needs to know of their types.
-    fn overflow(&mut self, name: &str, [left, right, result]: &'a [syntax::Expr; 3], loc: Loc) -> Result<Expr> {
+    fn overflow(
+        &mut self,
+        name: &str,
+        [left, right, result]: &'a [syntax::Expr; 3],
+        loc: Loc,
+    ) -> Result<Expr> {
         let is_signed = |int: IntType| Expr::int(int.is_signed().into(), Loc::NONE);
         let mut args = Vec::new();
         for operand in [left, right] {
@@ -93,7 +124,11 @@ impl<'a> Checker<'a> {
                 args.extend([result, is_signed(int), Expr::int(int.size() as i32, Loc::NONE)]);
                 self.call_builtin_function(name, args, loc)
             }
-            _ => self.type_error(result.loc, "the result needs a pointer to an integer, not", result.ty),
+            _ => self.type_error(
+                result.loc,
+                "the result needs a pointer to an integer, not",
+                result.ty,
+            ),
         }
     }
 
@@ -115,7 +150,12 @@ impl<'a> Checker<'a> {
         Ok(self.assign(list, start, loc)?.discarded(loc))
     }
 
-    pub(super) fn va_arg(&mut self, list: &'a syntax::Expr, ty: &'a TypeName, loc: Loc) -> Result<Expr> {
+    pub(super) fn va_arg(
+        &mut self,
+        list: &'a syntax::Expr,
+        ty: &'a TypeName,
+        loc: Loc,
+    ) -> Result<Expr> {
         let (list, ty) = (self.va_list(list)?, self.type_name(ty)?.ty);
         self.require_passable(ty, loc)?;
         let is_promoted = self.types[self.types.default_promotion(ty)] == self.types[ty];

@@ -8,7 +8,12 @@ use crate::types::TypeId;
 use crate::{Loc, Std, headers};
 
 impl<'a> Checker<'a> {
-    pub(super) fn call(&mut self, callee: &'a syntax::Expr, args: &'a [syntax::Expr], loc: Loc) -> Result<Operand> {
+    pub(super) fn call(
+        &mut self,
+        callee: &'a syntax::Expr,
+        args: &'a [syntax::Expr],
+        loc: Loc,
+    ) -> Result<Operand> {
         if let syntax::ExprKind::Name(name) = &callee.kind {
             if let Some(builtin) = name.strip_prefix("__builtin_") {
                 return self.builtin(builtin, args, loc);
@@ -42,13 +47,17 @@ impl<'a> Checker<'a> {
 
     /// After `int printf();`, GCC still passes arguments as `printf` expects them.
     fn variadic_library_type(&mut self, callee: &Callee, ty: TypeId) -> Result<Option<TypeId>> {
-        let (&Callee::Direct(id), Some(declared)) = (callee, self.types.signature(ty)) else { return Ok(None) };
+        let (&Callee::Direct(id), Some(declared)) = (callee, self.types.signature(ty)) else {
+            return Ok(None);
+        };
         let (function, result) = (&self.linker.functions[id], declared.result);
         if declared.prototyped || function.linkage == Linkage::Internal {
             return Ok(None);
         }
         let known = self.library_type(&function.name.clone())?;
-        Ok(known.filter(|&ty| self.types.signature(ty).is_some_and(|known| known.variadic && known.result == result)))
+        Ok(known.filter(|&ty| {
+            self.types.signature(ty).is_some_and(|known| known.variadic && known.result == result)
+        }))
     }
 
     pub(super) fn values(&mut self, args: &'a [syntax::Expr]) -> Result<Vec<Expr>> {
@@ -59,7 +68,13 @@ impl<'a> Checker<'a> {
         Ok(values)
     }
 
-    pub(super) fn finish_call(&self, callee: Callee, ty: TypeId, args: Vec<Expr>, loc: Loc) -> Result<Expr> {
+    pub(super) fn finish_call(
+        &self,
+        callee: Callee,
+        ty: TypeId,
+        args: Vec<Expr>,
+        loc: Loc,
+    ) -> Result<Expr> {
         let signature = self.types.signature(ty).expect("the callee is a function");
         let named = if signature.prototyped { signature.params.len() } else { args.len() };
         if args.len() < named || (args.len() > named && !signature.variadic) {
@@ -77,7 +92,11 @@ impl<'a> Checker<'a> {
             }
         };
         let args = args.into_iter().enumerate().map(pass).collect::<Result<_>>()?;
-        Ok(Expr { kind: ExprKind::Call(Box::new(Call { callee, ty, args, named })), ty: signature.result, loc })
+        Ok(Expr {
+            kind: ExprKind::Call(Box::new(Call { callee, ty, args, named })),
+            ty: signature.result,
+            loc,
+        })
     }
 }
 

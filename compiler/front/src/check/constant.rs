@@ -42,7 +42,9 @@ impl Constant {
     fn moved(self, bytes: i128, loc: Loc) -> Folded {
         match self {
             Self::Int(value) => Ok(Self::Int(wrap(value.wrapping_add(bytes), IntType::ULong))),
-            Self::Address(symbol, offset) => Ok(Self::Address(symbol, offset.wrapping_add(bytes as i64))),
+            Self::Address(symbol, offset) => {
+                Ok(Self::Address(symbol, offset.wrapping_add(bytes as i64)))
+            }
             Self::Float(_) => Err(Failure::NotConstant(loc)),
         }
     }
@@ -95,7 +97,9 @@ impl<'a> Checker<'a> {
             ExprKind::Float(value) => Constant::Float(*value),
             ExprKind::Function(function) => Constant::Address(Symbol::Function(*function), 0),
             ExprKind::AddressOf(place) | ExprKind::Decay(place) => self.fold_address(place)?,
-            ExprKind::Load(place) if self.context.static_initializer => self.fold_load(place, scalar)?,
+            ExprKind::Load(place) if self.context.static_initializer => {
+                self.fold_load(place, scalar)?
+            }
             ExprKind::Convert { operand, .. } => self.fold(operand)?,
             ExprKind::Unary(op, operand) => match (op, self.fold(operand)?) {
                 (UnaryOp::Not, value) => truth(!value.is_true()),
@@ -104,22 +108,34 @@ impl<'a> Checker<'a> {
                 (UnaryOp::Complement, Constant::Int(value)) => Constant::Int(!value),
                 _ => return not_constant,
             },
-            ExprKind::Binary(op, left, right) => arithmetic(*op, self.fold(left)?, self.fold(right)?, scalar, loc)?,
-            ExprKind::Compare(op, left, right) => match compare(*op, self.fold(left)?, self.fold(right)?) {
-                Some(holds) => truth(holds),
-                None => return not_constant,
-            },
+            ExprKind::Binary(op, left, right) => {
+                arithmetic(*op, self.fold(left)?, self.fold(right)?, scalar, loc)?
+            }
+            ExprKind::Compare(op, left, right) => {
+                match compare(*op, self.fold(left)?, self.fold(right)?) {
+                    Some(holds) => truth(holds),
+                    None => return not_constant,
+                }
+            }
             ExprKind::Logical(op, left, right) => {
                 let left = self.fold(left)?.is_true();
-                truth(if left == (*op == LogicalOp::Or) { left } else { self.fold(right)?.is_true() })
+                truth(if left == (*op == LogicalOp::Or) {
+                    left
+                } else {
+                    self.fold(right)?.is_true()
+                })
             }
             ExprKind::Conditional { condition, then, otherwise } => {
                 self.fold(if self.fold(condition)?.is_true() { then } else { otherwise })?
             }
-            ExprKind::PointerAdd { pointer, index, scale } => self.fold_indexed(self.fold(pointer)?, index, *scale)?,
+            ExprKind::PointerAdd { pointer, index, scale } => {
+                self.fold_indexed(self.fold(pointer)?, index, *scale)?
+            }
             ExprKind::PointerDiff { left, right, scale } => {
                 match arithmetic(BinaryOp::Sub, self.fold(left)?, self.fold(right)?, scalar, loc)? {
-                    Constant::Int(bytes) => Constant::Int(wrap(bytes, IntType::Long) / i128::from(*scale)),
+                    Constant::Int(bytes) => {
+                        Constant::Int(wrap(bytes, IntType::Long) / i128::from(*scale))
+                    }
                     _ => return not_constant,
                 }
             }
@@ -132,10 +148,14 @@ impl<'a> Checker<'a> {
         match &place.kind {
             PlaceKind::Global(global) => Ok(Constant::Address(Symbol::Global(*global), 0)),
             PlaceKind::Deref(pointer) => self.fold(pointer),
-            PlaceKind::Field { base, offset, .. } => self.fold_address(base)?.moved((*offset).into(), place.loc),
-            PlaceKind::Element { array, index } => {
-                self.fold_indexed(self.fold_address(array)?, index, self.types.size(place.ty) as i64)
+            PlaceKind::Field { base, offset, .. } => {
+                self.fold_address(base)?.moved((*offset).into(), place.loc)
             }
+            PlaceKind::Element { array, index } => self.fold_indexed(
+                self.fold_address(array)?,
+                index,
+                self.types.size(place.ty) as i64,
+            ),
             PlaceKind::Local(_) | PlaceKind::Temporary(..) => Err(Failure::NotConstant(place.loc)),
         }
     }
@@ -157,8 +177,17 @@ fn convert(value: Constant, to: Scalar, loc: Loc) -> Folded {
         (Constant::Int(value), Scalar::Double) => Constant::Float(value as f64),
         (Constant::Float(value), Scalar::Float) => Constant::Float((value as f32).into()),
         (Constant::Float(_), Scalar::Double) => value,
-        (Constant::Float(value), Scalar::Int(int)) if !value.is_nan() && int.holds(value as i128) => Constant::Int(value as i128),
-        (Constant::Float(_), _) => return Err(Failure::Undefined(loc, "this constant is out of range for its integer type")),
+        (Constant::Float(value), Scalar::Int(int))
+            if !value.is_nan() && int.holds(value as i128) =>
+        {
+            Constant::Int(value as i128)
+        }
+        (Constant::Float(_), _) => {
+            return Err(Failure::Undefined(
+                loc,
+                "this constant is out of range for its integer type",
+            ));
+        }
         (Constant::Address(..), _) if to.size() == 8 && !to.is_floating() => value,
         (Constant::Address(..), _) => return Err(Failure::NotConstant(loc)),
     })
@@ -171,9 +200,16 @@ fn arithmetic(op: BinaryOp, left: Constant, right: Constant, ty: Scalar, loc: Lo
     // The sign of a new NaN is the host's choice; RISC-V's is positive.
     let float = |value: f64| Float(if value.is_nan() { f64::NAN } else { value });
     Ok(match (op, left, right) {
-        (BinaryOp::Div | BinaryOp::Rem, _, Int(0)) => return Err(Failure::Undefined(loc, "this constant divides by zero")),
-        (BinaryOp::Shl | BinaryOp::Shr, _, Int(count)) if !(0..i128::from(ty.size() * 8)).contains(&count) => {
-            return Err(Failure::Undefined(loc, "the count of this constant shift is out of range"));
+        (BinaryOp::Div | BinaryOp::Rem, _, Int(0)) => {
+            return Err(Failure::Undefined(loc, "this constant divides by zero"));
+        }
+        (BinaryOp::Shl | BinaryOp::Shr, _, Int(count))
+            if !(0..i128::from(ty.size() * 8)).contains(&count) =>
+        {
+            return Err(Failure::Undefined(
+                loc,
+                "the count of this constant shift is out of range",
+            ));
         }
         (_, Int(a), Int(b)) => Int(match op {
             BinaryOp::Add => a + b,
@@ -191,9 +227,13 @@ fn arithmetic(op: BinaryOp, left: Constant, right: Constant, ty: Scalar, loc: Lo
         (BinaryOp::Sub, Float(a), Float(b)) => float(a - b),
         (BinaryOp::Mul, Float(a), Float(b)) => float(a * b),
         (BinaryOp::Div, Float(a), Float(b)) => float(a / b),
-        (BinaryOp::Add, address, Int(bytes)) | (BinaryOp::Add, Int(bytes), address) => address.moved(bytes, loc)?,
+        (BinaryOp::Add, address, Int(bytes)) | (BinaryOp::Add, Int(bytes), address) => {
+            address.moved(bytes, loc)?
+        }
         (BinaryOp::Sub, address, Int(bytes)) => address.moved(-bytes, loc)?,
-        (BinaryOp::Sub, Address(a, from), Address(b, to)) if a == b => Int(from.wrapping_sub(to).into()),
+        (BinaryOp::Sub, Address(a, from), Address(b, to)) if a == b => {
+            Int(from.wrapping_sub(to).into())
+        }
         _ => return Err(Failure::NotConstant(loc)),
     })
 }
@@ -204,7 +244,11 @@ fn compare(op: CompareOp, left: Constant, right: Constant) -> Option<bool> {
         (Int(a), Int(b)) => Some(a.cmp(&b)),
         (Float(a), Float(b)) => a.partial_cmp(&b),
         (Address(a, from), Address(b, to)) if a == b => Some(from.cmp(&to)),
-        (Address(..), Int(0)) | (Int(0), Address(..)) | (Address(_, 0), Address(_, 0)) if matches!(op, CompareOp::Eq | CompareOp::Ne) => None,
+        (Address(..), Int(0)) | (Int(0), Address(..)) | (Address(_, 0), Address(_, 0))
+            if matches!(op, CompareOp::Eq | CompareOp::Ne) =>
+        {
+            None
+        }
         _ => return None,
     };
     let test = match op {
@@ -230,7 +274,9 @@ pub fn is_pure(expr: &Expr) -> bool {
         | ExprKind::Logical(_, left, right)
         | ExprKind::PointerAdd { pointer: left, index: right, .. }
         | ExprKind::PointerDiff { left, right, .. } => is_pure(left) && is_pure(right),
-        ExprKind::Conditional { condition, then, otherwise } => is_pure(condition) && is_pure(then) && is_pure(otherwise),
+        ExprKind::Conditional { condition, then, otherwise } => {
+            is_pure(condition) && is_pure(then) && is_pure(otherwise)
+        }
         _ => false,
     }
 }

@@ -23,7 +23,11 @@ impl Expr {
         if self.ty == ty {
             return self;
         }
-        Self { ty, loc: self.loc, kind: ExprKind::Convert { operand: Box::new(self), implicit: true } }
+        Self {
+            ty,
+            loc: self.loc,
+            kind: ExprKind::Convert { operand: Box::new(self), implicit: true },
+        }
     }
 
     pub(super) fn discarded(self, loc: Loc) -> Self {
@@ -57,14 +61,18 @@ impl<'a> Checker<'a> {
         let Place { ty, loc, .. } = object.place;
         match self.types[ty] {
             Type::Array { element, .. } => {
-                let ty = self.types.pointer_to(Declared { qualifiers: object.qualifiers, ..element.into() });
+                let ty = self
+                    .types
+                    .pointer_to(Declared { qualifiers: object.qualifiers, ..element.into() });
                 Ok(Expr { kind: ExprKind::Decay(Box::new(object.place)), ty, loc })
             }
             Type::Void => {
                 let kind = ExprKind::AddressOf(Box::new(object.place));
                 Ok(Expr { kind, ty: TypeId::VOID_POINTER, loc }.discarded(loc))
             }
-            Type::Record(_) | Type::LongDouble => self.require_passable(ty, loc).map(|()| object.load()),
+            Type::Record(_) | Type::LongDouble => {
+                self.require_passable(ty, loc).map(|()| object.load())
+            }
             _ => Ok(object.load()),
         }
     }
@@ -105,7 +113,9 @@ impl<'a> Checker<'a> {
 
     pub(super) fn is_null_pointer_constant(&self, value: &Expr) -> bool {
         let integer = match &value.kind {
-            ExprKind::Convert { operand, implicit: false } if value.ty == TypeId::VOID_POINTER => operand,
+            ExprKind::Convert { operand, implicit: false } if value.ty == TypeId::VOID_POINTER => {
+                operand
+            }
             _ => value,
         };
         matches!(self.fold_integer(integer), Ok(Some(0)))
@@ -114,20 +124,31 @@ impl<'a> Checker<'a> {
     /// Whether two pointers may meet without a cast: in an assignment, `==` or `?:`. Qualifiers may
     /// differ, and C89 programs mix pointers freely.
     pub(super) fn pointers_mix(&self, a: TypeId, b: TypeId) -> bool {
-        let (Some(a), Some(b)) = (self.types.pointee(a), self.types.pointee(b)) else { return false };
-        a.ty == TypeId::VOID || b.ty == TypeId::VOID || self.std == Std::C89 || self.types.compatible(a.ty, b.ty)
+        let (Some(a), Some(b)) = (self.types.pointee(a), self.types.pointee(b)) else {
+            return false;
+        };
+        a.ty == TypeId::VOID
+            || b.ty == TypeId::VOID
+            || self.std == Std::C89
+            || self.types.compatible(a.ty, b.ty)
     }
 
     /// Converts `value` as if by assignment to an object of type `ty`.
     pub(super) fn assignable(&self, value: Expr, ty: TypeId) -> Result<Expr> {
         let allowed = match (self.types.scalar(ty), self.types.scalar(value.ty)) {
             _ if ty == value.ty => ty != TypeId::VOID,
-            _ if ty == TypeId::LONG_DOUBLE => return unsupported(value.loc, "`long double` arithmetic"),
+            _ if ty == TypeId::LONG_DOUBLE => {
+                return unsupported(value.loc, "`long double` arithmetic");
+            }
             (None, None) if self.types.compatible(ty, value.ty) => return Ok(value),
             (None, _) | (_, None) => false,
             (Some(Scalar::Pointer), Some(Scalar::Pointer)) => self.pointers_mix(ty, value.ty),
-            (Some(Scalar::Pointer), Some(Scalar::Int(_))) => self.std == Std::C89 || self.is_null_pointer_constant(&value),
-            (Some(Scalar::Int(int)), Some(Scalar::Pointer)) => self.std == Std::C89 || int == IntType::Bool,
+            (Some(Scalar::Pointer), Some(Scalar::Int(_))) => {
+                self.std == Std::C89 || self.is_null_pointer_constant(&value)
+            }
+            (Some(Scalar::Int(int)), Some(Scalar::Pointer)) => {
+                self.std == Std::C89 || int == IntType::Bool
+            }
             (Some(to), Some(from)) => to != Scalar::Pointer && from != Scalar::Pointer,
         };
         if !allowed {
@@ -137,19 +158,30 @@ impl<'a> Checker<'a> {
         Ok(value.converted(ty))
     }
 
-    pub(super) fn cast(&mut self, ty: &'a TypeName, operand: &'a syntax::Expr, loc: Loc) -> Result<Expr> {
+    pub(super) fn cast(
+        &mut self,
+        ty: &'a TypeName,
+        operand: &'a syntax::Expr,
+        loc: Loc,
+    ) -> Result<Expr> {
         let (ty, operand) = (self.type_name(ty)?.ty, self.value(operand)?);
         let allowed = match (self.types.scalar(ty), self.types.scalar(operand.ty)) {
             _ if ty == TypeId::VOID => return Ok(operand.discarded(loc)),
             _ if ty == TypeId::LONG_DOUBLE => return unsupported(loc, "`long double` arithmetic"),
             (None, None) if ty == operand.ty => return Ok(operand),
-            (Some(Scalar::Pointer), Some(other)) | (Some(other), Some(Scalar::Pointer)) => !other.is_floating(),
+            (Some(Scalar::Pointer), Some(other)) | (Some(other), Some(Scalar::Pointer)) => {
+                !other.is_floating()
+            }
             (to, from) => to.is_some() && from.is_some(),
         };
         if !allowed {
             let (from, to) = (self.types.describe(operand.ty), self.types.describe(ty));
             return error(loc, format!("cannot cast `{from}` to `{to}`"));
         }
-        Ok(Expr { kind: ExprKind::Convert { operand: Box::new(operand), implicit: false }, ty, loc })
+        Ok(Expr {
+            kind: ExprKind::Convert { operand: Box::new(operand), implicit: false },
+            ty,
+            loc,
+        })
     }
 }

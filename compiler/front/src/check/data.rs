@@ -28,7 +28,8 @@ impl Data {
     }
 
     fn relocations_over(&self, range: &Range<u64>) -> &[Relocation] {
-        let first = self.relocations.partition_point(|relocation| relocation.offset + 8 <= range.start);
+        let first =
+            self.relocations.partition_point(|relocation| relocation.offset + 8 <= range.start);
         let end = self.relocations.partition_point(|relocation| relocation.offset < range.end);
         &self.relocations[first..end]
     }
@@ -36,7 +37,12 @@ impl Data {
 
 impl<'a> Checker<'a> {
     /// The contents of an object with static storage, and its type as the initialiser completes it.
-    pub(super) fn static_data(&mut self, ty: TypeId, source: Source<'a>, loc: Loc) -> Result<(TypeId, Data)> {
+    pub(super) fn static_data(
+        &mut self,
+        ty: TypeId,
+        source: Source<'a>,
+        loc: Loc,
+    ) -> Result<(TypeId, Data)> {
         let outer = std::mem::replace(&mut self.context.static_initializer, true);
         let flat = self.flatten(ty, source, loc)?;
         self.linker.reserve(flat.size, loc)?;
@@ -46,7 +52,10 @@ impl<'a> Checker<'a> {
                 Ok(()) => {}
                 Err(Failure::Undefined(loc, why)) => return error(loc, why),
                 Err(Failure::NotConstant(loc)) => {
-                    return error(loc, "an object with static storage needs a constant initialiser");
+                    return error(
+                        loc,
+                        "an object with static storage needs a constant initialiser",
+                    );
                 }
             }
         }
@@ -64,7 +73,10 @@ impl<'a> Checker<'a> {
                 if relocation.offset < range.start || relocation.offset + 8 > range.end {
                     return Err(Failure::NotConstant(value.loc));
                 }
-                data.relocations.push(Relocation { offset: relocation.offset - range.start + offset, ..*relocation });
+                data.relocations.push(Relocation {
+                    offset: relocation.offset - range.start + offset,
+                    ..*relocation
+                });
             }
             return Ok(());
         }
@@ -74,9 +86,13 @@ impl<'a> Checker<'a> {
                 return Ok(());
             }
             (Constant::Address(..), Some(_)) => return Err(Failure::NotConstant(value.loc)),
-            (Constant::Float(float), _) if value.ty == TypeId::FLOAT => (float as f32).to_bits().into(),
+            (Constant::Float(float), _) if value.ty == TypeId::FLOAT => {
+                (float as f32).to_bits().into()
+            }
             (Constant::Float(double), _) => double.to_bits().into(),
-            (Constant::Int(int), Some(bits)) => keep_bits(int, bits.width.into(), false) << bits.shift,
+            (Constant::Int(int), Some(bits)) => {
+                keep_bits(int, bits.width.into(), false) << bits.shift
+            }
             (Constant::Int(int), None) => int,
         };
         data.merge(offset, &image.to_le_bytes()[..self.stored_size(value.ty, bits) as usize]);
@@ -107,9 +123,13 @@ impl<'a> Checker<'a> {
         bytes[..stored.len()].copy_from_slice(stored);
         let image = i128::from_le_bytes(bytes);
         Ok(match (data.relocations_over(&range), scalar, place.bit_field()) {
-            ([whole], _, None) if whole.offset == range.start => Constant::Address(whole.target, whole.addend),
+            ([whole], _, None) if whole.offset == range.start => {
+                Constant::Address(whole.target, whole.addend)
+            }
             ([_, ..], ..) => return Err(Failure::NotConstant(place.loc)),
-            (_, Scalar::Int(int), Some(bits)) => Constant::Int(keep_bits(image >> bits.shift, bits.width.into(), int.is_signed())),
+            (_, Scalar::Int(int), Some(bits)) => {
+                Constant::Int(keep_bits(image >> bits.shift, bits.width.into(), int.is_signed()))
+            }
             (_, Scalar::Float, _) => Constant::Float(f32::from_bits(image as u32).into()),
             (_, Scalar::Double, _) => Constant::Float(f64::from_bits(image as u64)),
             _ => Constant::Int(image),

@@ -23,7 +23,11 @@ struct Declaring<'a> {
 
 impl<'a> Checker<'a> {
     /// Declares each name, and adds to `out` the statements that initialise locals.
-    pub(super) fn declaration(&mut self, declaration: &'a Declaration, out: &mut Vec<Stmt>) -> Result<()> {
+    pub(super) fn declaration(
+        &mut self,
+        declaration: &'a Declaration,
+        out: &mut Vec<Stmt>,
+    ) -> Result<()> {
         let Declaration { specifiers, declarators } = declaration;
         let storage = specifiers.storage;
         if declarators.is_empty() {
@@ -36,17 +40,27 @@ impl<'a> Checker<'a> {
         for syntax::InitDeclarator { declarator, initializer } in declarators {
             let (name, loc) = (name_of(declarator)?, declarator.loc);
             let declared = self.declared(base, specifiers, declarator)?;
-            let this = Declaring { name, declared, storage, initializer: initializer.as_ref(), loc };
+            let this =
+                Declaring { name, declared, storage, initializer: initializer.as_ref(), loc };
             let is_function = self.types.signature(declared.ty).is_some();
             match storage {
-                _ if initializer.is_some() && (is_function || storage == Some(Storage::Typedef)) => {
-                    return error(loc, format!("`{name}` is no object, so it takes no initialiser"));
+                _ if initializer.is_some()
+                    && (is_function || storage == Some(Storage::Typedef)) =>
+                {
+                    return error(
+                        loc,
+                        format!("`{name}` is no object, so it takes no initialiser"),
+                    );
                 }
                 Some(Storage::Typedef) => self.declare_typedef(this)?,
                 _ if is_function => self.declare_function(this, specifiers, declarator)?,
                 _ if specifiers.inline => return error(loc, "only a function can be `inline`"),
-                _ if declared.ty == TypeId::VOID => return error(loc, "a variable cannot be `void`"),
-                _ if self.at_file_scope() || storage == Some(Storage::Extern) => self.declare_linked_object(this)?,
+                _ if declared.ty == TypeId::VOID => {
+                    return error(loc, "a variable cannot be `void`");
+                }
+                _ if self.at_file_scope() || storage == Some(Storage::Extern) => {
+                    self.declare_linked_object(this)?
+                }
                 Some(Storage::Static) => self.declare_static_local(this)?,
                 _ => out.push(self.declare_local(this)?),
             }
@@ -64,7 +78,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn declared(&mut self, base: Declared, specifiers: &'a Specifiers, declarator: &'a Declarator) -> Result<Declared> {
+    fn declared(
+        &mut self,
+        base: Declared,
+        specifiers: &'a Specifiers,
+        declarator: &'a Declarator,
+    ) -> Result<Declared> {
         let mut declared = self.derive(base, &declarator.derivations, declarator.loc)?;
         let attributes = specifiers.attributes.iter().chain(&declarator.attributes);
         if let Some(mut align) = self.requested_align(attributes, declared.ty, declarator.loc)? {
@@ -77,18 +96,30 @@ impl<'a> Checker<'a> {
         Ok(declared)
     }
 
-    fn declare_typedef(&mut self, Declaring { name, declared, loc, .. }: Declaring<'a>) -> Result<()> {
+    fn declare_typedef(
+        &mut self,
+        Declaring { name, declared, loc, .. }: Declaring<'a>,
+    ) -> Result<()> {
         match self.lookup_here(name)? {
             None => self.bind(name, Binding::Typedef(declared)),
-            Some(Binding::Typedef(known)) if (known.ty, known.qualifiers) == (declared.ty, declared.qualifiers) => {}
+            Some(Binding::Typedef(known))
+                if (known.ty, known.qualifiers) == (declared.ty, declared.qualifiers) => {}
             Some(_) => return redeclared(name, loc),
         }
         Ok(())
     }
 
-    fn declare_function(&mut self, this: Declaring<'a>, specifiers: &Specifiers, declarator: &Declarator) -> Result<()> {
+    fn declare_function(
+        &mut self,
+        this: Declaring<'a>,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) -> Result<()> {
         if !self.at_file_scope() && !matches!(this.storage, None | Some(Storage::Extern)) {
-            return error(this.loc, "a function declared in a block takes no storage class but `extern`");
+            return error(
+                this.loc,
+                "a function declared in a block takes no storage class but `extern`",
+            );
         }
         let (id, _) = self.bind_linked(Declaring { declared: this.declared.ty.into(), ..this })?;
         if self.at_file_scope() {
@@ -97,7 +128,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    pub(super) fn note_function_specifiers(&mut self, id: EntityId, specifiers: &Specifiers, declarator: &Declarator) {
+    pub(super) fn note_function_specifiers(
+        &mut self,
+        id: EntityId,
+        specifiers: &Specifiers,
+        declarator: &Declarator,
+    ) {
         let entity = &mut self.file.entities.all[id];
         let mut attributes = specifiers.attributes.iter().chain(&declarator.attributes);
         entity.noinline |= attributes.any(|attribute| *attribute == Attribute::NoInline);
@@ -106,7 +142,10 @@ impl<'a> Checker<'a> {
         entity.only_inline &= specifiers.inline && is_extern == (self.std == Std::C89);
     }
 
-    fn bind_linked(&mut self, Declaring { name, declared, storage, loc, .. }: Declaring<'a>) -> Result<(EntityId, Declared)> {
+    fn bind_linked(
+        &mut self,
+        Declaring { name, declared, storage, loc, .. }: Declaring<'a>,
+    ) -> Result<(EntityId, Declared)> {
         let here = self.lookup_here(name)?;
         self.require_linked(name, here, loc)?;
         let visible = if self.at_file_scope() { here } else { self.lookup(name)? };
@@ -122,8 +161,16 @@ impl<'a> Checker<'a> {
             Some(ty) if self.types.signature(ty).is_some() => Some(ty),
             _ => self.library_type(name)?,
         };
-        let ty = known.map_or_else(|| self.function_returning(TypeId::INT, None, false, loc), Ok)?;
-        self.bind_linked(Declaring { name, declared: ty.into(), storage: None, initializer: None, loc }).map(drop)
+        let ty =
+            known.map_or_else(|| self.function_returning(TypeId::INT, None, false, loc), Ok)?;
+        self.bind_linked(Declaring {
+            name,
+            declared: ty.into(),
+            storage: None,
+            initializer: None,
+            loc,
+        })
+        .map(drop)
     }
 
     fn declare_linked_object(&mut self, this: Declaring<'a>) -> Result<()> {
@@ -131,9 +178,13 @@ impl<'a> Checker<'a> {
         let definition = &mut self.file.entities.all[id].definition;
         match this.initializer {
             None if this.storage == Some(Storage::Extern) => {}
-            None if matches!(definition, Definition::None) => *definition = Definition::Tentative(this.loc),
+            None if matches!(definition, Definition::None) => {
+                *definition = Definition::Tentative(this.loc)
+            }
             None => {}
-            Some(initializer) if self.at_file_scope() => self.initialize_entity(id, this, initializer)?,
+            Some(initializer) if self.at_file_scope() => {
+                self.initialize_entity(id, this, initializer)?
+            }
             Some(_) => return error(this.loc, "an `extern` in a block takes no initialiser"),
         }
         Ok(())
@@ -148,7 +199,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn initialize_entity(&mut self, id: EntityId, this: Declaring<'a>, initializer: &'a syntax::Initializer) -> Result<()> {
+    fn initialize_entity(
+        &mut self,
+        id: EntityId,
+        this: Declaring<'a>,
+        initializer: &'a syntax::Initializer,
+    ) -> Result<()> {
         let declared = self.file.entities.all[id].declared;
         let (ty, data) = self.static_data(declared.ty, initializer.into(), this.loc)?;
         if ty != declared.ty {
@@ -178,8 +234,12 @@ impl<'a> Checker<'a> {
     /// The size of an object that is being defined.
     pub(super) fn object_size(&self, ty: TypeId, loc: Loc) -> Result<u64> {
         match self.types.size(ty) {
-            0 if matches!(self.types[ty], Type::Array { len: None, .. }) => error(loc, "this array needs a length"),
-            0 if !self.types.is_complete(ty) => self.type_error(loc, "an object cannot have the incomplete type", ty),
+            0 if matches!(self.types[ty], Type::Array { len: None, .. }) => {
+                error(loc, "this array needs a length")
+            }
+            0 if !self.types.is_complete(ty) => {
+                self.type_error(loc, "an object cannot have the incomplete type", ty)
+            }
             size @ ..=MAX_OBJECT_SIZE => Ok(size),
             _ => error(loc, "this object exceeds the limit of 1 GiB"),
         }
@@ -191,7 +251,10 @@ impl<'a> Checker<'a> {
             return Ok(());
         }
         let bytes: Vec<u8> = message.units.iter().map(|&unit| unit as u8).collect();
-        error(condition.loc, format!("static assertion failed: {:?}", String::from_utf8_lossy(&bytes)))
+        error(
+            condition.loc,
+            format!("static assertion failed: {:?}", String::from_utf8_lossy(&bytes)),
+        )
     }
 }
 

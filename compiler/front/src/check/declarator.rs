@@ -72,7 +72,10 @@ impl<'a> Checker<'a> {
             BaseType::TypeOf(operand) => self.type_of(operand)?,
         };
         base.qualifiers = base.qualifiers | specifiers.qualifiers;
-        if base.qualifiers.is_restrict && self.types.scalar(base.ty).is_some() && self.types.pointee(base.ty).is_none() {
+        if base.qualifiers.is_restrict
+            && self.types.scalar(base.ty).is_some()
+            && self.types.pointee(base.ty).is_none()
+        {
             return self.type_error(specifiers.loc, "`restrict` needs a pointer, not", base.ty);
         }
         Ok(base)
@@ -97,7 +100,12 @@ impl<'a> Checker<'a> {
         self.derive(base, &declarator.derivations, declarator.loc)
     }
 
-    pub(super) fn derive(&mut self, base: Declared, derivations: &'a [Derivation], loc: Loc) -> Result<Declared> {
+    pub(super) fn derive(
+        &mut self,
+        base: Declared,
+        derivations: &'a [Derivation],
+        loc: Loc,
+    ) -> Result<Declared> {
         derivations.iter().rev().try_fold(base, |inner, derivation| {
             let outer = match derivation {
                 Derivation::Pointer(qualifiers) => {
@@ -110,7 +118,9 @@ impl<'a> Checker<'a> {
                     let len = len.as_ref().map(|len| self.array_len(len)).transpose()?;
                     Declared { ty: self.array_of(inner.ty, len, loc)?, ..inner }
                 }
-                Derivation::Function(parameters) => self.function_type(inner.ty, parameters, loc)?.into(),
+                Derivation::Function(parameters) => {
+                    self.function_type(inner.ty, parameters, loc)?.into()
+                }
             };
             self.require_shallow(outer.ty, loc).map(|()| outer)
         })
@@ -126,12 +136,19 @@ impl<'a> Checker<'a> {
     fn array_len(&mut self, len: &'a syntax::Expr) -> Result<u64> {
         let value = self.integer(len, "the length of an array")?;
         match self.fold_integer(&value)? {
-            Some(count) => count.try_into().or_else(|_| error(len.loc, "the length of an array is negative")),
+            Some(count) => {
+                count.try_into().or_else(|_| error(len.loc, "the length of an array is negative"))
+            }
             None => unsupported(len.loc, "variable-length arrays"),
         }
     }
 
-    pub(super) fn array_of(&mut self, element: TypeId, len: Option<u64>, loc: Loc) -> Result<TypeId> {
+    pub(super) fn array_of(
+        &mut self,
+        element: TypeId,
+        len: Option<u64>,
+        loc: Loc,
+    ) -> Result<TypeId> {
         if !self.types.is_complete(element) {
             return self.type_error(loc, "an array cannot hold elements of type", element);
         }
@@ -141,20 +158,31 @@ impl<'a> Checker<'a> {
         Ok(self.types.intern(Type::Array { element, len }))
     }
 
-    fn function_type(&mut self, result: TypeId, parameters: &'a Parameters, loc: Loc) -> Result<TypeId> {
+    fn function_type(
+        &mut self,
+        result: TypeId,
+        parameters: &'a Parameters,
+        loc: Loc,
+    ) -> Result<TypeId> {
         let (list, variadic) = match parameters {
             Parameters::Prototype { list, variadic } => (list, *variadic),
             Parameters::Names(names) if names.is_empty() => {
                 return self.function_returning(result, None, false, loc);
             }
-            Parameters::Names(_) => return error(loc, "only a definition may list parameters without types"),
+            Parameters::Names(_) => {
+                return error(loc, "only a definition may list parameters without types");
+            }
         };
         let params = self.scoped(|this| {
             let mut params = Vec::with_capacity(list.len());
             for TypeName { specifiers, declarator } in list {
                 let base = this.base_type(specifiers)?;
                 let declared = this.parameter_type(base, specifiers, declarator)?;
-                if declared.ty == TypeId::VOID && declarator.name.is_none() && list.len() == 1 && !variadic {
+                if declared.ty == TypeId::VOID
+                    && declarator.name.is_none()
+                    && list.len() == 1
+                    && !variadic
+                {
                     break;
                 }
                 if declared.ty == TypeId::VOID {
@@ -162,7 +190,8 @@ impl<'a> Checker<'a> {
                 }
                 if let Some(name) = &declarator.name {
                     // Later parameters may mention it, but nothing in a prototype is evaluated.
-                    let binding = Binding::Local { id: LocalId::reserved_value(), declared, register: false };
+                    let binding =
+                        Binding::Local { id: LocalId::reserved_value(), declared, register: false };
                     this.bind_new(name, binding, declarator.loc)?;
                 }
                 params.push(declared.ty);
@@ -173,7 +202,13 @@ impl<'a> Checker<'a> {
     }
 
     /// A function type; without `params`, one that has no prototype.
-    pub(super) fn function_returning(&mut self, result: TypeId, params: Option<Vec<TypeId>>, variadic: bool, loc: Loc) -> Result<TypeId> {
+    pub(super) fn function_returning(
+        &mut self,
+        result: TypeId,
+        params: Option<Vec<TypeId>>,
+        variadic: bool,
+        loc: Loc,
+    ) -> Result<TypeId> {
         if matches!(self.types[result], Type::Array { .. } | Type::Function(_)) {
             return self.type_error(loc, "a function cannot return", result);
         }
@@ -183,7 +218,12 @@ impl<'a> Checker<'a> {
     }
 
     /// The type of a parameter, where arrays and functions become pointers (C11 6.7.6.3).
-    pub(super) fn parameter_type(&mut self, base: Declared, specifiers: &Specifiers, declarator: &'a syntax::Declarator) -> Result<Declared> {
+    pub(super) fn parameter_type(
+        &mut self,
+        base: Declared,
+        specifiers: &Specifiers,
+        declarator: &'a syntax::Declarator,
+    ) -> Result<Declared> {
         let loc = declarator.loc;
         if !matches!(specifiers.storage, None | Some(Storage::Register)) || specifiers.inline {
             return error(specifiers.loc, "a parameter takes no storage class but `register`");
@@ -200,11 +240,16 @@ impl<'a> Checker<'a> {
                     return unsupported(len.loc, "variable-length arrays");
                 }
             }
-            return Ok(Declared { qualifiers: *qualifiers, ..self.types.pointer_to(element).into() });
+            return Ok(Declared {
+                qualifiers: *qualifiers,
+                ..self.types.pointer_to(element).into()
+            });
         }
         let declared = self.derive(base, &declarator.derivations, loc)?;
         Ok(match self.types[declared.ty] {
-            Type::Array { element, .. } => self.types.pointer_to(Declared { ty: element, ..declared }).into(),
+            Type::Array { element, .. } => {
+                self.types.pointer_to(Declared { ty: element, ..declared }).into()
+            }
             Type::Function(_) => self.types.pointer_to(declared.ty).into(),
             _ => declared,
         })
@@ -224,13 +269,20 @@ impl<'a> Checker<'a> {
                 Attribute::NoInline | Attribute::Packed => continue,
                 Attribute::Aligned(None) => LARGEST_USEFUL_ALIGN.into(),
                 Attribute::Aligned(Some(align)) => self.constant_integer(align, "an alignment")?,
-                Attribute::AlignAs(TypeOrExpr::Expr(align)) => self.constant_integer(align, "an alignment")?,
+                Attribute::AlignAs(TypeOrExpr::Expr(align)) => {
+                    self.constant_integer(align, "an alignment")?
+                }
                 Attribute::AlignAs(operand) => self.align_of(operand, loc)?.into(),
             };
             let align = match u64::try_from(align) {
                 Ok(0) => continue,
                 Ok(align) if align.is_power_of_two() && align <= MAX_ALIGN => Some(align),
-                _ => return error(loc, format!("an alignment must be a power of two up to {MAX_ALIGN}")),
+                _ => {
+                    return error(
+                        loc,
+                        format!("an alignment must be a power of two up to {MAX_ALIGN}"),
+                    );
+                }
             };
             greatest = greatest.max(align);
             if matches!(attribute, Attribute::AlignAs(_)) {

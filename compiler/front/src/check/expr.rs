@@ -31,7 +31,9 @@ impl<'a> Checker<'a> {
         let value = self.value(expr)?;
         match self.types.scalar(value.ty) {
             Some(_) => Ok(value),
-            None => self.type_error(value.loc, "a condition must be a number or pointer, not", value.ty),
+            None => {
+                self.type_error(value.loc, "a condition must be a number or pointer, not", value.ty)
+            }
         }
     }
 
@@ -39,7 +41,9 @@ impl<'a> Checker<'a> {
         let value = self.value(expr)?;
         match self.types.int(value.ty) {
             Some(_) => Ok(value),
-            None => self.type_error(value.loc, &format!("{what} must be an integer, not"), value.ty),
+            None => {
+                self.type_error(value.loc, &format!("{what} must be an integer, not"), value.ty)
+            }
         }
     }
 
@@ -51,18 +55,28 @@ impl<'a> Checker<'a> {
             Syntax::Name(name) => return self.name(name, loc),
             Syntax::Unary(op, operand) => return self.unary(*op, operand, loc),
             Syntax::Call(callee, args) => return self.call(callee, args, loc),
-            Syntax::Generic(control, associations) => return self.generic(control, associations, loc),
+            Syntax::Generic(control, associations) => {
+                return self.generic(control, associations, loc);
+            }
             Syntax::Index(left, right) => return self.subscript(left, right, loc),
             Syntax::String(string) => return self.string_literal(string, loc).map(Operand::Object),
-            Syntax::Member(base, name) => return self.member_of(base, name, loc).map(Operand::Object),
-            Syntax::Arrow(base, name) => return self.member_through(base, name, loc).map(Operand::Object),
-            Syntax::CompoundLiteral(ty, items) => return self.compound_literal(ty, items, loc).map(Operand::Object),
+            Syntax::Member(base, name) => {
+                return self.member_of(base, name, loc).map(Operand::Object);
+            }
+            Syntax::Arrow(base, name) => {
+                return self.member_through(base, name, loc).map(Operand::Object);
+            }
+            Syntax::CompoundLiteral(ty, items) => {
+                return self.compound_literal(ty, items, loc).map(Operand::Object);
+            }
             Syntax::Int(literal) => Ok(int_literal(*literal, loc)),
             Syntax::Char(literal) => Ok(char_literal(*literal, loc)),
             Syntax::Float(literal) => float_literal(*literal, loc),
             Syntax::Binary(op, left, right) => self.binary(*op, left, right, loc),
             Syntax::Assign(op, target, value) => self.assignment(*op, target, value, loc),
-            Syntax::Conditional(condition, then, otherwise) => self.conditional(condition, then, otherwise, loc),
+            Syntax::Conditional(condition, then, otherwise) => {
+                self.conditional(condition, then, otherwise, loc)
+            }
             Syntax::Cast(ty, operand) => self.cast(ty, operand, loc),
             Syntax::SizeOf(operand) => self.size_of(operand, loc).map(size),
             Syntax::AlignOf(operand) => self.align_of(operand, loc).map(size),
@@ -80,14 +94,20 @@ impl<'a> Checker<'a> {
                 Operand::Object(Lvalue { register, ..self.local_place(id, declared, loc) })
             }
             Some(Binding::Entity(id, declared)) => match self.use_entity(id, loc)? {
-                Symbol::Global(global) => Operand::Object(self.lvalue(PlaceKind::Global(global), declared, loc)),
+                Symbol::Global(global) => {
+                    Operand::Object(self.lvalue(PlaceKind::Global(global), declared, loc))
+                }
                 Symbol::Function(function) => {
                     let ty = self.types.pointer_to(declared.ty);
                     Operand::Function(Expr { kind: ExprKind::Function(function), ty, loc })
                 }
             },
-            Some(Binding::Enumerator(value, ty)) => Operand::Value(Expr { kind: ExprKind::Int(value), ty, loc }),
-            Some(Binding::Typedef(_)) => return error(loc, format!("`{name}` is a type, not a value")),
+            Some(Binding::Enumerator(value, ty)) => {
+                Operand::Value(Expr { kind: ExprKind::Int(value), ty, loc })
+            }
+            Some(Binding::Typedef(_)) => {
+                return error(loc, format!("`{name}` is a type, not a value"));
+            }
             None if matches!(&**name, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 Operand::Object(self.function_name(loc)?)
             }
@@ -99,11 +119,15 @@ impl<'a> Checker<'a> {
     pub(super) fn declared_type(&self, operand: &Operand) -> Result<Declared> {
         match operand {
             Operand::Value(value) => Ok(value.ty.into()),
-            Operand::Function(address) => Ok(self.types.pointee(address.ty).expect("it is an address").ty.into()),
+            Operand::Function(address) => {
+                Ok(self.types.pointee(address.ty).expect("it is an address").ty.into())
+            }
             Operand::Object(Lvalue { place, .. }) if place.bit_field().is_some() => {
                 error(place.loc, "a bit-field has no size, alignment or type of its own")
             }
-            Operand::Object(Lvalue { place, qualifiers, .. }) => Ok(Declared { qualifiers: *qualifiers, ..place.ty.into() }),
+            Operand::Object(Lvalue { place, qualifiers, .. }) => {
+                Ok(Declared { qualifiers: *qualifiers, ..place.ty.into() })
+            }
         }
     }
 
@@ -121,7 +145,9 @@ impl<'a> Checker<'a> {
             TypeOrExpr::Expr(expr) => match self.unevaluated(|this| this.operand(expr))? {
                 Operand::Object(Lvalue { place, .. }) if place.bit_field().is_none() => {
                     let align = match place.kind {
-                        PlaceKind::Field { base, index, .. } => self.field_of(base.ty, index).align as u32,
+                        PlaceKind::Field { base, index, .. } => {
+                            self.field_of(base.ty, index).align as u32
+                        }
                         _ => place.align,
                     };
                     Declared { align: Some(align), ..place.ty.into() }
@@ -129,13 +155,20 @@ impl<'a> Checker<'a> {
                 other => self.declared_type(&other)?,
             },
         };
-        if !self.types.is_complete(declared.ty) && !matches!(self.types[declared.ty], Type::Array { .. }) {
+        if !self.types.is_complete(declared.ty)
+            && !matches!(self.types[declared.ty], Type::Array { .. })
+        {
             return self.type_error(loc, "no alignment is known for", declared.ty);
         }
         Ok(declared.alignment(&self.types))
     }
 
-    fn offset_of(&mut self, ty: &'a TypeName, designators: &'a [Designator], loc: Loc) -> Result<Expr> {
+    fn offset_of(
+        &mut self,
+        ty: &'a TypeName,
+        designators: &'a [Designator],
+        loc: Loc,
+    ) -> Result<Expr> {
         let (mut ty, mut offset) = (self.type_name(ty)?.ty, 0_i64);
         for designator in designators {
             match (designator, &self.types[ty]) {
@@ -151,7 +184,10 @@ impl<'a> Checker<'a> {
                 },
                 (Designator::Index(index), &Type::Array { element, .. }) => {
                     let index = self.constant_integer(index, "an index in `offsetof`")? as i64;
-                    (ty, offset) = (element, offset.wrapping_add(index.wrapping_mul(self.types.size(element) as i64)));
+                    (ty, offset) = (
+                        element,
+                        offset.wrapping_add(index.wrapping_mul(self.types.size(element) as i64)),
+                    );
                 }
                 _ => return self.type_error(loc, "`offsetof` cannot index", ty),
             }
@@ -164,7 +200,12 @@ impl<'a> Checker<'a> {
         Ok(Expr::int(self.types.compatible(a, b).into(), loc))
     }
 
-    fn generic(&mut self, control: &'a syntax::Expr, associations: &'a [Association], loc: Loc) -> Result<Operand> {
+    fn generic(
+        &mut self,
+        control: &'a syntax::Expr,
+        associations: &'a [Association],
+        loc: Loc,
+    ) -> Result<Operand> {
         let control = match self.unevaluated(|this| this.operand(control))? {
             Operand::Object(Lvalue { place, .. }) if place.ty == TypeId::LONG_DOUBLE => place.ty,
             operand => self.value_of(operand)?.ty,
@@ -176,7 +217,11 @@ impl<'a> Checker<'a> {
                 Some(Declared { ty, .. }) if !self.types.is_complete(ty) => {
                     return self.type_error(value.loc, "`_Generic` cannot select on", ty);
                 }
-                Some(Declared { ty, qualifiers, .. }) if qualifiers == Default::default() && self.types.compatible(ty, control) => &mut matching,
+                Some(Declared { ty, qualifiers, .. })
+                    if qualifiers == Default::default() && self.types.compatible(ty, control) =>
+                {
+                    &mut matching
+                }
                 Some(_) => continue,
             };
             if slot.replace(index).is_some() {
@@ -215,7 +260,11 @@ fn int_literal(IntLiteral { value, decimal, unsigned, length }: IntLiteral, loc:
 }
 
 fn char_literal(literal: syntax::CharLiteral, loc: Loc) -> Expr {
-    let int = if literal.encoding == Encoding::Narrow { IntType::Int } else { unit_type(literal.encoding) };
+    let int = if literal.encoding == Encoding::Narrow {
+        IntType::Int
+    } else {
+        unit_type(literal.encoding)
+    };
     Expr::constant(literal.value.into(), int, loc)
 }
 

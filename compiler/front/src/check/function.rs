@@ -12,9 +12,7 @@ use super::scope::Binding;
 use super::stmt::Jumps;
 use super::{Checker, Result, error, unsupported};
 use crate::syntax::{self, Name, Parameters, Storage, TypeName};
-use crate::typed::{
-    Block, Body, Expr, GlobalId, Initializer, Local, LocalId, Stmt, StmtKind,
-};
+use crate::typed::{Block, Body, Expr, GlobalId, Initializer, Local, LocalId, Stmt, StmtKind};
 use crate::types::{Type, TypeId};
 use crate::{Loc, Std};
 
@@ -51,7 +49,10 @@ impl<'a> Checker<'a> {
     pub(super) fn function(&mut self, function: &'a syntax::Function) -> Result<()> {
         let syntax::Function { specifiers, declarator, .. } = function;
         if !matches!(specifiers.storage, None | Some(Storage::Static | Storage::Extern)) {
-            return error(specifiers.loc, "a function takes no storage class but `static` or `extern`");
+            return error(
+                specifiers.loc,
+                "a function takes no storage class but `static` or `extern`",
+            );
         }
         let Some(parameters) = declarator.parameters() else {
             return error(declarator.loc, "only a function can have a body");
@@ -64,7 +65,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn define_function(&mut self, function: &'a syntax::Function, parameters: &'a Parameters, result: TypeId) -> Result<()> {
+    fn define_function(
+        &mut self,
+        function: &'a syntax::Function,
+        parameters: &'a Parameters,
+        result: TypeId,
+    ) -> Result<()> {
         let syntax::Function { specifiers, declarator, .. } = function;
         let (name, loc) = (name_of(declarator)?, declarator.loc);
         let earlier = self.lookup_in_file(name)?;
@@ -73,10 +79,13 @@ impl<'a> Checker<'a> {
         let mut stmts = Vec::new();
         let (params, variadic) = match parameters {
             Parameters::Prototype { list, variadic } => (self.prototype_params(list)?, *variadic),
-            Parameters::Names(names) => (self.old_style_params(function, names, earlier, &mut stmts)?, false),
+            Parameters::Names(names) => {
+                (self.old_style_params(function, names, earlier, &mut stmts)?, false)
+            }
         };
         self.context.body.block_locals.retain(|local| params.binary_search(local).is_err());
-        let param_types: Vec<_> = params.iter().map(|&id| self.context.body.locals[id].ty).collect();
+        let param_types: Vec<_> =
+            params.iter().map(|&id| self.context.body.locals[id].ty).collect();
         let mut ty = self.function_returning(result, Some(param_types.clone()), variadic, loc)?;
         if result != TypeId::VOID {
             self.require_passable(result, loc)?;
@@ -90,7 +99,8 @@ impl<'a> Checker<'a> {
             _ if is_prototype || (params.is_empty() && self.std != Std::C89) => ty,
             _ => self.function_returning(result, None, false, loc)?,
         };
-        let (id, visible) = self.declare_linked(name, announced.into(), specifiers.storage, earlier, loc)?;
+        let (id, visible) =
+            self.declare_linked(name, announced.into(), specifiers.storage, earlier, loc)?;
         self.file.scope.names.insert(name, Binding::Entity(id, visible));
         self.note_function_specifiers(id, specifiers, declarator);
         if !matches!(self.file.entities.all[id].definition, Definition::None) {
@@ -126,13 +136,17 @@ impl<'a> Checker<'a> {
                 break;
             }
             let register = specifiers.storage.is_some();
-            let parameter = Parameter { name: name_of(declarator)?, declared, register, loc: declarator.loc };
+            let parameter =
+                Parameter { name: name_of(declarator)?, declared, register, loc: declarator.loc };
             params.push(self.declare_parameter(&parameter)?);
         }
         Ok(params)
     }
 
-    fn declare_parameter(&mut self, &Parameter { name, declared, register, loc }: &Parameter<'a>) -> Result<LocalId> {
+    fn declare_parameter(
+        &mut self,
+        &Parameter { name, declared, register, loc }: &Parameter<'a>,
+    ) -> Result<LocalId> {
         self.require_passable(declared.ty, loc)?;
         let id = self.new_local(Some(name), declared, loc);
         self.bind_new(name, Binding::Local { id, declared, register }, loc).map(|()| id)
@@ -148,13 +162,16 @@ impl<'a> Checker<'a> {
         out: &mut Vec<Stmt>,
     ) -> Result<Vec<LocalId>> {
         let prototype = match earlier {
-            Some(Binding::Entity(_, seen)) => self.types.signature(seen.ty).map(|signature| signature.params.clone()),
+            Some(Binding::Entity(_, seen)) => {
+                self.types.signature(seen.ty).map(|signature| signature.params.clone())
+            }
             _ => None,
         };
         let mut params = Vec::new();
         for (index, parameter) in self.old_style_declarations(function, names)?.iter().enumerate() {
             let (ty, loc) = (parameter.declared.ty, parameter.loc);
-            let as_declared = prototype.as_ref().is_some_and(|params| params.get(index) == Some(&ty));
+            let as_declared =
+                prototype.as_ref().is_some_and(|params| params.get(index) == Some(&ty));
             let arriving = if as_declared { ty } else { self.types.default_promotion(ty) };
             let variable = self.declare_parameter(parameter)?;
             if arriving == ty {
@@ -169,7 +186,11 @@ impl<'a> Checker<'a> {
         Ok(params)
     }
 
-    fn old_style_declarations(&mut self, function: &'a syntax::Function, names: &'a [Name]) -> Result<Vec<Parameter<'a>>> {
+    fn old_style_declarations(
+        &mut self,
+        function: &'a syntax::Function,
+        names: &'a [Name],
+    ) -> Result<Vec<Parameter<'a>>> {
         let loc = function.declarator.loc;
         let mut declarations = FxHashMap::default();
         for syntax::Declaration { specifiers, declarators } in &function.old_style_declarations {
@@ -177,7 +198,8 @@ impl<'a> Checker<'a> {
             for syntax::InitDeclarator { declarator, initializer } in declarators {
                 let (name, loc) = (name_of(declarator)?, declarator.loc);
                 let declared = self.parameter_type(base, specifiers, declarator)?;
-                let parameter = Parameter { name, declared, register: specifiers.storage.is_some(), loc };
+                let parameter =
+                    Parameter { name, declared, register: specifiers.storage.is_some(), loc };
                 if initializer.is_some() {
                     return error(loc, "a parameter takes no initialiser");
                 } else if declarations.insert(name, parameter).is_some() {
@@ -185,8 +207,12 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        let implicit_int = |name| Parameter { name, declared: TypeId::INT.into(), register: false, loc };
-        let parameters = names.iter().map(|name| declarations.remove(name).unwrap_or_else(|| implicit_int(name))).collect();
+        let implicit_int =
+            |name| Parameter { name, declared: TypeId::INT.into(), register: false, loc };
+        let parameters = names
+            .iter()
+            .map(|name| declarations.remove(name).unwrap_or_else(|| implicit_int(name)))
+            .collect();
         match declarations.values().min_by_key(|stray| stray.loc) {
             Some(stray) => error(stray.loc, format!("`{}` is not a parameter", stray.name)),
             None => Ok(parameters),
@@ -203,10 +229,21 @@ impl<'a> Checker<'a> {
     }
 
     /// Adds a local to the innermost block.
-    pub(super) fn new_local(&mut self, name: Option<&Name>, declared: Declared, loc: Loc) -> LocalId {
+    pub(super) fn new_local(
+        &mut self,
+        name: Option<&Name>,
+        declared: Declared,
+        loc: Loc,
+    ) -> LocalId {
         let Declared { ty, qualifiers, .. } = declared;
         let align = declared.alignment(&self.types).max(self.types.align(ty));
-        let id = self.context.body.locals.push(Local { name: name.cloned(), ty, qualifiers, align, loc });
+        let id = self.context.body.locals.push(Local {
+            name: name.cloned(),
+            ty,
+            qualifiers,
+            align,
+            loc,
+        });
         self.context.body.block_locals.push(id);
         id
     }

@@ -148,7 +148,9 @@ impl<'a> Checker<'a> {
         let fresh = || Box::new(File { index: LIBRARY_FILE, ..File::default() });
         let mut other = self.library.take().unwrap_or_else(fresh);
         mem::swap(&mut self.file, &mut other);
-        let Some(Item::Include(header)) = Item::include(BUILTINS) else { unreachable!("it is bundled") };
+        let Some(Item::Include(header)) = Item::include(BUILTINS) else {
+            unreachable!("it is bundled")
+        };
         let result = self.include(header).and_then(|()| check(self));
         mem::swap(&mut self.file, &mut other);
         self.library = Some(other);

@@ -86,14 +86,22 @@ impl Flattening {
 }
 
 impl<'a> Checker<'a> {
-    pub(super) fn local_initializer(&mut self, ty: TypeId, source: Source<'a>, loc: Loc) -> Result<(TypeId, Initializer)> {
+    pub(super) fn local_initializer(
+        &mut self,
+        ty: TypeId,
+        source: Source<'a>,
+        loc: Loc,
+    ) -> Result<(TypeId, Initializer)> {
         if let (Source::Expr(expr), true) = (source, self.types.scalar(ty).is_some()) {
             let value = self.value(expr)?;
             return Ok((ty, Initializer::of(self.assignable(value, ty)?)));
         }
         let Flat { ty, size, stores } = self.flatten(ty, source, loc)?;
         if size != self.types.size(ty) {
-            return error(loc, "only with static storage can a flexible array member be initialised");
+            return error(
+                loc,
+                "only with static storage can a flexible array member be initialised",
+            );
         }
         let zero_fill = !matches!(&stores[..], [only] if only.value.ty == ty);
         Ok((ty, Initializer { zero_fill, stores }))
@@ -128,7 +136,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Initialises all of `slot` from one expression.
-    fn fill_exactly(&mut self, flat: &mut Flattening, slot: Slot, expr: &'a syntax::Expr) -> Result<()> {
+    fn fill_exactly(
+        &mut self,
+        flat: &mut Flattening,
+        slot: Slot,
+        expr: &'a syntax::Expr,
+    ) -> Result<()> {
         if let Some((string, element)) = self.string_for(slot, expr) {
             return self.fill_from_string(flat, slot, element, string, expr.loc);
         }
@@ -139,14 +152,28 @@ impl<'a> Checker<'a> {
         self.store(flat, slot, value)
     }
 
-    fn store(&self, flat: &mut Flattening, Slot { ty, offset, bits }: Slot, value: Expr) -> Result<()> {
+    fn store(
+        &self,
+        flat: &mut Flattening,
+        Slot { ty, offset, bits }: Slot,
+        value: Expr,
+    ) -> Result<()> {
         flat.stores.push(InitStore { offset, bits, value: self.assignable(value, ty)? });
         Ok(())
     }
 
-    fn fill_braced(&mut self, flat: &mut Flattening, slot: Slot, items: &'a [InitItem]) -> Result<()> {
+    fn fill_braced(
+        &mut self,
+        flat: &mut Flattening,
+        slot: Slot,
+        items: &'a [InitItem],
+    ) -> Result<()> {
         let only = match items {
-            [InitItem { designators, value: syntax::Initializer::Expr(expr) }] if designators.is_empty() => Some(expr),
+            [InitItem { designators, value: syntax::Initializer::Expr(expr) }]
+                if designators.is_empty() =>
+            {
+                Some(expr)
+            }
             _ => None,
         };
         match only {
@@ -154,7 +181,11 @@ impl<'a> Checker<'a> {
                 return self.fill_exactly(flat, slot, expr);
             }
             None if !self.is_aggregate(slot.ty) => {
-                return self.type_error(flat.loc, "exactly one value must stand in the braces for", slot.ty);
+                return self.type_error(
+                    flat.loc,
+                    "exactly one value must stand in the braces for",
+                    slot.ty,
+                );
             }
             _ => flat.reset(slot.offset, self.types.size(slot.ty)),
         }
@@ -172,14 +203,21 @@ impl<'a> Checker<'a> {
     }
 
     /// Initialises the subobject at the cursor, or its first part that `value` suits, and moves on.
-    fn fill_next(&mut self, flat: &mut Flattening, cursor: &mut Cursor, value: &'a syntax::Initializer) -> Result<()> {
+    fn fill_next(
+        &mut self,
+        flat: &mut Flattening,
+        cursor: &mut Cursor,
+        value: &'a syntax::Initializer,
+    ) -> Result<()> {
         match value {
             syntax::Initializer::List(items) => {
                 let slot = self.next_slot(flat, cursor, flat.loc)?;
                 self.fill_braced(flat, slot, items)?;
             }
             syntax::Initializer::Expr(expr) if matches!(expr.kind, syntax::ExprKind::String(_)) => {
-                let slot = self.descend(flat, cursor, expr.loc, |slot| self.string_for(slot, expr).is_some())?;
+                let slot = self.descend(flat, cursor, expr.loc, |slot| {
+                    self.string_for(slot, expr).is_some()
+                })?;
                 self.fill_exactly(flat, slot, expr)?;
             }
             syntax::Initializer::Expr(expr) => {
@@ -193,7 +231,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Enters aggregates whose braces are left out, down to a scalar or to one that `fits`.
-    fn descend(&self, flat: &mut Flattening, cursor: &mut Cursor, loc: Loc, fits: impl Fn(Slot) -> bool) -> Result<Slot> {
+    fn descend(
+        &self,
+        flat: &mut Flattening,
+        cursor: &mut Cursor,
+        loc: Loc,
+        fits: impl Fn(Slot) -> bool,
+    ) -> Result<Slot> {
         loop {
             let slot = self.next_slot(flat, cursor, loc)?;
             if !self.is_aggregate(slot.ty) || fits(slot) {
@@ -235,30 +279,56 @@ impl<'a> Checker<'a> {
             match len {
                 Some(len) if frame.index >= len => return Ok(None),
                 Some(_) => {}
-                None => self.extend_open_array(flat, offset, element, frame.index.saturating_add(1), loc)?,
+                None => self.extend_open_array(
+                    flat,
+                    offset,
+                    element,
+                    frame.index.saturating_add(1),
+                    loc,
+                )?,
             }
-            return Ok(Some(Slot { ty: element, offset: offset + frame.index * self.types.size(element), bits: None }));
+            return Ok(Some(Slot {
+                ty: element,
+                offset: offset + frame.index * self.types.size(element),
+                bits: None,
+            }));
         }
         let record = self.types.record(ty).expect("an aggregate is an array or a record");
         let mut rest = record.fields().iter().enumerate().skip(frame.index as usize);
-        let Some((index, field)) = rest.find(|(_, field)| field.name.is_some() || field.bits.is_none()) else {
+        let Some((index, field)) =
+            rest.find(|(_, field)| field.name.is_some() || field.bits.is_none())
+        else {
             return Ok(None);
         };
         frame.index = index as u64;
         if !self.types.is_complete(field.ty) && ty != flat.object {
-            return error(loc, "a flexible array member inside another object cannot be initialised");
+            return error(
+                loc,
+                "a flexible array member inside another object cannot be initialised",
+            );
         }
         if record.kind == RecordKind::Union
-            && flat.union_members.insert((ty, offset), frame.index).is_some_and(|last| last != frame.index)
+            && flat
+                .union_members
+                .insert((ty, offset), frame.index)
+                .is_some_and(|last| last != frame.index)
         {
             flat.reset(offset, self.types.size(ty));
         }
         Ok(Some(Slot { ty: field.ty, offset: offset + field.offset, bits: field.bits }))
     }
 
-    fn extend_open_array(&self, flat: &mut Flattening, offset: u64, element: TypeId, len: u64, loc: Loc) -> Result<()> {
+    fn extend_open_array(
+        &self,
+        flat: &mut Flattening,
+        offset: u64,
+        element: TypeId,
+        len: u64,
+        loc: Loc,
+    ) -> Result<()> {
         flat.open_len = flat.open_len.max(len);
-        flat.open_end = flat.open_len.saturating_mul(self.types.size(element)).saturating_add(offset);
+        flat.open_end =
+            flat.open_len.saturating_mul(self.types.size(element)).saturating_add(offset);
         if flat.open_end.max(len) > MAX_OBJECT_SIZE {
             return error(loc, "this object exceeds the limit of 1 GiB");
         }
@@ -266,7 +336,13 @@ impl<'a> Checker<'a> {
     }
 
     /// Follows `designators` from the cursor's innermost aggregate, and initialises what they name.
-    fn fill_designated(&mut self, flat: &mut Flattening, cursor: &mut Cursor, designators: &'a [Designator], value: &'a syntax::Initializer) -> Result<()> {
+    fn fill_designated(
+        &mut self,
+        flat: &mut Flattening,
+        cursor: &mut Cursor,
+        designators: &'a [Designator],
+        value: &'a syntax::Initializer,
+    ) -> Result<()> {
         let (loc, ty) = (flat.loc, innermost(cursor).aggregate.ty);
         let (mut rest, mut repeats) = (&designators[1..], 0);
         innermost(cursor).index = match &designators[0] {
@@ -279,8 +355,11 @@ impl<'a> Checker<'a> {
             }
             Designator::Index(index) => self.designated_index(ty, index)?,
             Designator::Range(first, last) => {
-                let (from, to) = (self.designated_index(ty, first)?, self.designated_index(ty, last)?);
-                repeats = to.checked_sub(from).map_or_else(|| error(first.loc, "this range is empty"), Ok)?;
+                let (from, to) =
+                    (self.designated_index(ty, first)?, self.designated_index(ty, last)?);
+                repeats = to
+                    .checked_sub(from)
+                    .map_or_else(|| error(first.loc, "this range is empty"), Ok)?;
                 to
             }
         };
@@ -306,23 +385,41 @@ impl<'a> Checker<'a> {
     }
 
     /// Copies the stores and resets made since the marks to the `count` elements before theirs.
-    fn repeat_backwards(&mut self, flat: &mut Flattening, (first_store, first_reset): (usize, usize), count: u64, stride: u64) -> Result<()> {
+    fn repeat_backwards(
+        &mut self,
+        flat: &mut Flattening,
+        (first_store, first_reset): (usize, usize),
+        count: u64,
+        stride: u64,
+    ) -> Result<()> {
         if count == 0 {
             return Ok(());
         }
-        let (stores, resets) = (flat.stores[first_store..].to_vec(), flat.resets[first_reset..].to_vec());
+        let (stores, resets) =
+            (flat.stores[first_store..].to_vec(), flat.resets[first_reset..].to_vec());
         if let Some(store) = stores.iter().find(|store| !is_pure(&store.value)) {
             return unsupported(store.value.loc, "a side effect under a range designator");
         }
         let made = count.saturating_mul((stores.len() + resets.len()) as u64);
         self.repeated_stores = self.repeated_stores.saturating_add(made);
         if self.repeated_stores > MAX_REPEATED_STORES {
-            return error(flat.loc, format!("range designators cover more than {MAX_REPEATED_STORES} values"));
+            return error(
+                flat.loc,
+                format!("range designators cover more than {MAX_REPEATED_STORES} values"),
+            );
         }
         for back in (1..=count).map(|elements| elements * stride) {
             let later = flat.stores.len() - first_store;
-            flat.resets.extend(resets.iter().map(|(after, bytes)| (after + later, bytes.start - back..bytes.end - back)));
-            flat.stores.extend(stores.iter().map(|store| InitStore { offset: store.offset - back, ..store.clone() }));
+            flat.resets.extend(
+                resets
+                    .iter()
+                    .map(|(after, bytes)| (after + later, bytes.start - back..bytes.end - back)),
+            );
+            flat.stores.extend(
+                stores
+                    .iter()
+                    .map(|store| InitStore { offset: store.offset - back, ..store.clone() }),
+            );
         }
         Ok(())
     }
@@ -332,8 +429,14 @@ impl<'a> Checker<'a> {
     }
 
     /// If `expr` is a string that can initialise the array `slot`, the string and the element type.
-    fn string_for(&self, slot: Slot, expr: &'a syntax::Expr) -> Option<(&'a StringLiteral, IntType)> {
-        let (syntax::ExprKind::String(string), &Type::Array { element, .. }) = (&expr.kind, &self.types[slot.ty]) else {
+    fn string_for(
+        &self,
+        slot: Slot,
+        expr: &'a syntax::Expr,
+    ) -> Option<(&'a StringLiteral, IntType)> {
+        let (syntax::ExprKind::String(string), &Type::Array { element, .. }) =
+            (&expr.kind, &self.types[slot.ty])
+        else {
             return None;
         };
         let element = self.types.int(element)?;
@@ -344,12 +447,23 @@ impl<'a> Checker<'a> {
         suits.then_some((string, element))
     }
 
-    fn fill_from_string(&self, flat: &mut Flattening, array: Slot, element: IntType, string: &StringLiteral, loc: Loc) -> Result<()> {
+    fn fill_from_string(
+        &self,
+        flat: &mut Flattening,
+        array: Slot,
+        element: IntType,
+        string: &StringLiteral,
+        loc: Loc,
+    ) -> Result<()> {
         let count = string.units.len() as u64;
         match self.types[array.ty] {
-            Type::Array { len: Some(len), .. } if count > len => return self.type_error(loc, "this string is too long for", array.ty),
+            Type::Array { len: Some(len), .. } if count > len => {
+                return self.type_error(loc, "this string is too long for", array.ty);
+            }
             Type::Array { len: Some(_), .. } => flat.reset(array.offset, self.types.size(array.ty)),
-            _ => self.extend_open_array(flat, array.offset, TypeId::int(element), count + 1, loc)?,
+            _ => {
+                self.extend_open_array(flat, array.offset, TypeId::int(element), count + 1, loc)?
+            }
         }
         flat.stores.extend(string.units.iter().zip(0..).map(|(&unit, index)| InitStore {
             offset: array.offset + index * element.size(),
@@ -360,7 +474,10 @@ impl<'a> Checker<'a> {
     }
 
     /// The stores that nothing later overlaps. As in GCC, the others are not even evaluated.
-    fn without_overridden(&self, Flattening { mut stores, mut resets, .. }: Flattening) -> Vec<InitStore> {
+    fn without_overridden(
+        &self,
+        Flattening { mut stores, mut resets, .. }: Flattening,
+    ) -> Vec<InitStore> {
         let mut covered = BitRanges::default();
         let mut kept = Vec::with_capacity(stores.len());
         while let Some(store) = stores.pop() {
@@ -368,7 +485,9 @@ impl<'a> Checker<'a> {
                 covered.add(bytes.start * 8..bytes.end * 8);
             }
             let start = store.offset * 8 + store.bits.map_or(0, |bits| bits.shift.into());
-            let width = store.bits.map_or_else(|| self.types.size(store.value.ty) * 8, |bits| bits.width.into());
+            let width = store
+                .bits
+                .map_or_else(|| self.types.size(store.value.ty) * 8, |bits| bits.width.into());
             if !covered.add(start..start + width) {
                 kept.push(store);
             }
@@ -393,7 +512,9 @@ impl BitRanges {
             return false;
         }
         let mut overlaps = false;
-        while let Some((&from, &to)) = self.0.range(..end).next_back().filter(|&(_, &to)| to > start) {
+        while let Some((&from, &to)) =
+            self.0.range(..end).next_back().filter(|&(_, &to)| to > start)
+        {
             self.0.remove(&from);
             (start, end, overlaps) = (start.min(from), end.max(to), true);
         }

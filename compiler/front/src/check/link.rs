@@ -39,7 +39,11 @@ pub enum Definition {
     Tentative(Loc),
     /// Its data has gone to the symbol.
     Object,
-    Function { body: Body, ty: TypeId, loc: Loc },
+    Function {
+        body: Body,
+        ty: TypeId,
+        loc: Loc,
+    },
 }
 
 #[derive(Default)]
@@ -57,7 +61,13 @@ impl<'a> Entities<'a> {
         self.with_linkage.get(name).map(|&id| self.all[id].declared.ty)
     }
 
-    pub fn add(&mut self, name: &'a str, declared: Declared, linkage: Option<Linkage>, loc: Loc) -> EntityId {
+    pub fn add(
+        &mut self,
+        name: &'a str,
+        declared: Declared,
+        linkage: Option<Linkage>,
+        loc: Loc,
+    ) -> EntityId {
         self.all.push(Entity {
             name,
             declared,
@@ -100,9 +110,25 @@ impl Linker<'_> {
         Ok(())
     }
 
-    pub fn add_global(&mut self, name: SmolStr, ty: Qualified, align: u64, linkage: Linkage, loc: Loc) -> GlobalId {
+    pub fn add_global(
+        &mut self,
+        name: SmolStr,
+        ty: Qualified,
+        align: u64,
+        linkage: Linkage,
+        loc: Loc,
+    ) -> GlobalId {
         let Qualified { ty, qualifiers } = ty;
-        self.globals.push(Global { name, ty, qualifiers, align, linkage, is_literal: false, data: None, loc })
+        self.globals.push(Global {
+            name,
+            ty,
+            qualifiers,
+            align,
+            linkage,
+            is_literal: false,
+            data: None,
+            loc,
+        })
     }
 }
 
@@ -135,9 +161,13 @@ impl<'a> Checker<'a> {
         if known_linkage != Some(linkage) {
             return error(loc, format!("`{name}` is declared both with and without `static`"));
         }
-        if known.qualifiers != declared.qualifiers || !self.types.compatible(known.ty, declared.ty) {
+        if known.qualifiers != declared.qualifiers || !self.types.compatible(known.ty, declared.ty)
+        {
             let (now, before) = (self.types.describe(declared), self.types.describe(known));
-            return error(loc, format!("conflicting types for `{name}`: `{now}`, earlier `{before}`"));
+            return error(
+                loc,
+                format!("conflicting types for `{name}`: `{now}`, earlier `{before}`"),
+            );
         }
         self.file.entities.all[id].declared = self.merge(known, declared);
         Ok((id, earlier.map_or(declared, |(_, seen)| self.merge(seen, declared))))
@@ -174,13 +204,22 @@ impl<'a> Checker<'a> {
             _ => self.new_symbol(name, declared, linkage, loc),
         };
         if matches!(symbol, Symbol::Function(_)) != is_function {
-            return error(loc, format!("`{name}` is a function in one file and an object in another"));
+            return error(
+                loc,
+                format!("`{name}` is a function in one file and an object in another"),
+            );
         }
         self.file.entities.all[id].symbol = Some(symbol);
         Ok(symbol)
     }
 
-    fn new_symbol(&mut self, source_name: &'a str, declared: Declared, source_linkage: Option<Linkage>, loc: Loc) -> Symbol {
+    fn new_symbol(
+        &mut self,
+        source_name: &'a str,
+        declared: Declared,
+        source_linkage: Option<Linkage>,
+        loc: Loc,
+    ) -> Symbol {
         let name = match source_linkage {
             Some(_) => source_name.into(),
             None => self.linker.make_up_name(source_name),
@@ -228,8 +267,12 @@ impl<'a> Checker<'a> {
                     }
                 }
                 Definition::None => {
-                    if let (Some(Linkage::Internal), Some(loc)) = (entity.linkage, entity.first_use) {
-                        return error(loc, format!("`{}` is `static` and used, but never defined", entity.name));
+                    if let (Some(Linkage::Internal), Some(loc)) = (entity.linkage, entity.first_use)
+                    {
+                        return error(
+                            loc,
+                            format!("`{}` is `static` and used, but never defined", entity.name),
+                        );
                     }
                 }
             }
@@ -250,8 +293,11 @@ impl<'a> Checker<'a> {
 
     /// An inline definition serves the whole program, unless a file has the external one.
     fn link_function(&mut self, id: EntityId, body: Body, ty: TypeId, loc: Loc) -> Result<()> {
-        let Symbol::Function(function) = self.symbol(id, loc)? else { unreachable!("it has a body") };
-        let (entity, function) = (&self.file.entities.all[id], &mut self.linker.functions[function]);
+        let Symbol::Function(function) = self.symbol(id, loc)? else {
+            unreachable!("it has a body")
+        };
+        let (entity, function) =
+            (&self.file.entities.all[id], &mut self.linker.functions[function]);
         let is_external = entity.linkage == Some(Linkage::External) && !entity.only_inline;
         if function.body.is_some() && !is_external {
             return Ok(());
@@ -267,7 +313,8 @@ impl<'a> Checker<'a> {
 
     pub(super) fn into_program(self) -> Program {
         let Checker { types, mut linker, .. } = self;
-        let mut taken = FxHashSet::with_capacity_and_hasher(linker.internal.len(), Default::default());
+        let mut taken =
+            FxHashSet::with_capacity_and_hasher(linker.internal.len(), Default::default());
         for (name, symbol) in std::mem::take(&mut linker.internal) {
             if linker.external.contains_key(name) || !taken.insert(name) {
                 let name = linker.make_up_name(name);

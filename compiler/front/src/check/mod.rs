@@ -22,6 +22,8 @@ mod place;
 mod scope;
 mod stmt;
 mod tag;
+#[cfg(test)]
+mod tests;
 
 use rustc_hash::FxHashMap;
 

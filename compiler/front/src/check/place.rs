@@ -6,7 +6,9 @@ use super::initializer::Source;
 use super::{Checker, Result, error};
 use crate::Loc;
 use crate::syntax::{self, Encoding, InitItem, Name, StringLiteral, TypeName};
-use crate::typed::{Data, Expr, ExprKind, GlobalId, Initializer, Linkage, LocalId, Place, PlaceKind};
+use crate::typed::{
+    Data, Expr, ExprKind, GlobalId, Initializer, Linkage, LocalId, Place, PlaceKind,
+};
 use crate::types::{Field, Qualifiers, Type, TypeId};
 
 /// A place, with what decides how the program may use it.
@@ -26,10 +28,23 @@ impl Lvalue {
     }
 
     /// A part of this object.
-    fn part(self, ty: TypeId, qualifiers: Qualifiers, align: u64, loc: Loc, kind: impl FnOnce(Box<Place>) -> PlaceKind) -> Self {
+    fn part(
+        self,
+        ty: TypeId,
+        qualifiers: Qualifiers,
+        align: u64,
+        loc: Loc,
+        kind: impl FnOnce(Box<Place>) -> PlaceKind,
+    ) -> Self {
         let qualifiers = qualifiers | self.qualifiers;
         let align = self.place.align.min(align as u32);
-        let place = Place { kind: kind(Box::new(self.place)), ty, volatile: qualifiers.is_volatile, align, loc };
+        let place = Place {
+            kind: kind(Box::new(self.place)),
+            ty,
+            volatile: qualifiers.is_volatile,
+            align,
+            loc,
+        };
         Self { place, qualifiers, ..self }
     }
 }
@@ -60,8 +75,12 @@ impl<'a> Checker<'a> {
     pub(super) fn address_of(&mut self, operand: Operand, loc: Loc) -> Result<Expr> {
         match operand {
             Operand::Function(address) => Ok(address),
-            Operand::Object(Lvalue { register: true, .. }) => error(loc, "a `register` variable has no address"),
-            Operand::Object(Lvalue { place, .. }) if place.bit_field().is_some() => error(loc, "a bit-field has no address"),
+            Operand::Object(Lvalue { register: true, .. }) => {
+                error(loc, "a `register` variable has no address")
+            }
+            Operand::Object(Lvalue { place, .. }) if place.bit_field().is_some() => {
+                error(loc, "a bit-field has no address")
+            }
             Operand::Object(Lvalue { place, qualifiers, temporary: false, .. }) => {
                 let ty = self.types.pointer_to(Declared { qualifiers, ..place.ty.into() });
                 self.require_shallow(ty, loc)?;
@@ -71,10 +90,18 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn subscript(&mut self, left: &'a syntax::Expr, right: &'a syntax::Expr, loc: Loc) -> Result<Operand> {
+    pub(super) fn subscript(
+        &mut self,
+        left: &'a syntax::Expr,
+        right: &'a syntax::Expr,
+        loc: Loc,
+    ) -> Result<Operand> {
         let (left, right) = (self.operand(left)?, self.operand(right)?);
         let left_is_index = match &left {
-            Operand::Value(Expr { ty, .. }) | Operand::Object(Lvalue { place: Place { ty, .. }, .. }) => self.types.int(*ty).is_some(),
+            Operand::Value(Expr { ty, .. })
+            | Operand::Object(Lvalue { place: Place { ty, .. }, .. }) => {
+                self.types.int(*ty).is_some()
+            }
             Operand::Function(_) => false,
         };
         let (base, index) = if left_is_index { (right, left) } else { (left, right) };
@@ -83,16 +110,24 @@ impl<'a> Checker<'a> {
             return self.type_error(loc, "a subscript must be an integer, not", index.ty);
         }
         match base {
-            Operand::Object(array) if let Type::Array { element, .. } = self.types[array.place.ty] => {
+            Operand::Object(array)
+                if let Type::Array { element, .. } = self.types[array.place.ty] =>
+            {
                 let index = Box::new(self.widen_index(index));
                 let align = self.types.align(element);
-                let element = array.part(element, Qualifiers::default(), align, loc, |array| PlaceKind::Element { array, index });
+                let element = array.part(element, Qualifiers::default(), align, loc, |array| {
+                    PlaceKind::Element { array, index }
+                });
                 Ok(Operand::Object(Lvalue { temporary: false, ..element }))
             }
             base => {
                 let pointer = self.value_of(base)?;
                 if self.types.pointee(pointer.ty).is_none() {
-                    return self.type_error(loc, "only an array or pointer has elements, not", pointer.ty);
+                    return self.type_error(
+                        loc,
+                        "only an array or pointer has elements, not",
+                        pointer.ty,
+                    );
                 }
                 let address = self.pointer_add(pointer, index, 1, loc)?;
                 self.deref(address, loc)
@@ -100,7 +135,12 @@ impl<'a> Checker<'a> {
         }
     }
 
-    pub(super) fn member_of(&mut self, base: &'a syntax::Expr, name: &Name, loc: Loc) -> Result<Lvalue> {
+    pub(super) fn member_of(
+        &mut self,
+        base: &'a syntax::Expr,
+        name: &Name,
+        loc: Loc,
+    ) -> Result<Lvalue> {
         let base = match self.operand(base)? {
             Operand::Object(base) => base,
             Operand::Value(value) | Operand::Function(value) => {
@@ -113,7 +153,12 @@ impl<'a> Checker<'a> {
         self.select(base, name, loc)
     }
 
-    pub(super) fn member_through(&mut self, pointer: &'a syntax::Expr, name: &Name, loc: Loc) -> Result<Lvalue> {
+    pub(super) fn member_through(
+        &mut self,
+        pointer: &'a syntax::Expr,
+        name: &Name,
+        loc: Loc,
+    ) -> Result<Lvalue> {
         let pointer = self.value(pointer)?;
         let ty = pointer.ty;
         match self.deref(pointer, loc) {
@@ -125,16 +170,26 @@ impl<'a> Checker<'a> {
     /// The member `name`, found through any anonymous structs and unions.
     fn select(&self, base: Lvalue, name: &Name, loc: Loc) -> Result<Lvalue> {
         let index = self.member_index(base.place.ty, name, loc)?;
-        let field @ &Field { ty, qualifiers, offset, align, bits, .. } = self.field_of(base.place.ty, index);
-        let part = base.part(ty, qualifiers, align, loc, |base| PlaceKind::Field { base, index, offset, bits });
+        let field @ &Field { ty, qualifiers, offset, align, bits, .. } =
+            self.field_of(base.place.ty, index);
+        let part = base.part(ty, qualifiers, align, loc, |base| PlaceKind::Field {
+            base,
+            index,
+            offset,
+            bits,
+        });
         if field.name.is_some() { Ok(part) } else { self.select(part, name, loc) }
     }
 
     /// The field of `ty` that is the member `name`, or is an anonymous record that has it.
     pub(super) fn member_index(&self, ty: TypeId, name: &Name, loc: Loc) -> Result<u32> {
         match self.members.get(&(ty, name.clone())) {
-            _ if self.types.record(ty).is_none() => self.type_error(loc, "only a struct or union has members, not", ty),
-            _ if !self.types.is_complete(ty) => self.type_error(loc, "no members are known of the incomplete type", ty),
+            _ if self.types.record(ty).is_none() => {
+                self.type_error(loc, "only a struct or union has members, not", ty)
+            }
+            _ if !self.types.is_complete(ty) => {
+                self.type_error(loc, "no members are known of the incomplete type", ty)
+            }
             Some(&index) => Ok(index),
             None => self.type_error(loc, &format!("there is no member `{name}` in"), ty),
         }
@@ -154,8 +209,12 @@ impl<'a> Checker<'a> {
         let Some(function) = self.context.body.function else {
             return error(loc, "`__func__` can stand only in a function");
         };
-        let string = || StringLiteral { units: function.name.bytes().map(u32::from).collect(), encoding: Encoding::Narrow };
-        let id = self.context.body.name_string.map_or_else(|| self.string_global(&string(), loc), Ok)?;
+        let string = || StringLiteral {
+            units: function.name.bytes().map(u32::from).collect(),
+            encoding: Encoding::Narrow,
+        };
+        let id =
+            self.context.body.name_string.map_or_else(|| self.string_global(&string(), loc), Ok)?;
         self.context.body.name_string = Some(id);
         Ok(self.lvalue(PlaceKind::Global(id), constant(self.linker.globals[id].ty), loc))
     }
@@ -169,7 +228,12 @@ impl<'a> Checker<'a> {
         for value in &string.units {
             bytes.extend_from_slice(&value.to_le_bytes()[..unit.size() as usize]);
         }
-        Ok(self.unnamed_global(".L.str", constant(ty), Data { size, bytes, relocations: Vec::new() }, loc))
+        Ok(self.unnamed_global(
+            ".L.str",
+            constant(ty),
+            Data { size, bytes, relocations: Vec::new() },
+            loc,
+        ))
     }
 
     fn unnamed_global(&mut self, stem: &str, declared: Declared, data: Data, loc: Loc) -> GlobalId {
@@ -180,7 +244,12 @@ impl<'a> Checker<'a> {
         id
     }
 
-    pub(super) fn compound_literal(&mut self, ty: &'a TypeName, items: &'a [InitItem], loc: Loc) -> Result<Lvalue> {
+    pub(super) fn compound_literal(
+        &mut self,
+        ty: &'a TypeName,
+        items: &'a [InitItem],
+        loc: Loc,
+    ) -> Result<Lvalue> {
         let mut declared = self.type_name(ty)?;
         let kind = if self.context.static_initializer && !self.context.unevaluated {
             let data;
@@ -188,7 +257,8 @@ impl<'a> Checker<'a> {
             PlaceKind::Global(self.unnamed_global(COMPOUND_LITERAL, declared, data, loc))
         } else {
             let initializer;
-            (declared.ty, initializer) = self.local_initializer(declared.ty, Source::List(items), loc)?;
+            (declared.ty, initializer) =
+                self.local_initializer(declared.ty, Source::List(items), loc)?;
             PlaceKind::Temporary(self.new_local(None, declared, loc), Box::new(initializer))
         };
         Ok(self.lvalue(kind, declared, loc))

@@ -15,7 +15,11 @@ use crate::types::{RecordKind, TypeId};
 /// The meaning of an ordinary identifier.
 #[derive(Clone, Copy)]
 pub enum Binding {
-    Local { id: LocalId, declared: Declared, register: bool },
+    Local {
+        id: LocalId,
+        declared: Declared,
+        register: bool,
+    },
     /// A function or an object with static storage, with the type that this scope sees.
     Entity(EntityId, Declared),
     Typedef(Declared),

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::constant::wrap;
 use super::function::Heading;
 use super::{Checker, Result, error};
-use crate::syntax::{self, BaseType, Label, LabelKind, Storage};
+use crate::syntax::{self, Label, LabelKind};
 use crate::typed::{Block, Case, Expr, ExprKind, LabelId, Loop, Stmt, StmtKind, Switch};
 use crate::types::{IntType, TypeId};
 use crate::{Loc, Std};
@@ -65,7 +65,10 @@ impl<'a> Checker<'a> {
     }
 
     /// Runs `fill` in a scope of its own, and gathers the locals that it declares.
-    fn block(&mut self, fill: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Result<()>) -> Result<Block> {
+    fn block(
+        &mut self,
+        fill: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Result<()>,
+    ) -> Result<Block> {
         let outer = mem::take(&mut self.context.body.block_locals);
         let mut stmts = Vec::new();
         self.scoped(|this| fill(this, &mut stmts))?;
@@ -99,10 +102,17 @@ impl<'a> Checker<'a> {
                 Ok(StmtKind::If { condition, then, otherwise: otherwise.unwrap_or_default() })
             })?,
             Syntax::Switch(value, body) => self.scoped(|this| this.switch(value, body))?,
-            Syntax::While(condition, body) => self.scoped(|this| this.while_loop(Some(condition), None, body))?,
+            Syntax::While(condition, body) => {
+                self.scoped(|this| this.while_loop(Some(condition), None, body))?
+            }
             Syntax::DoWhile(body, condition) => self.scoped(|this| {
                 let (body, condition) = (this.loop_body(body)?, Some(this.condition(condition)?));
-                Ok(StmtKind::Loop(Box::new(Loop { condition, tests_first: false, body, step: None })))
+                Ok(StmtKind::Loop(Box::new(Loop {
+                    condition,
+                    tests_first: false,
+                    body,
+                    step: None,
+                })))
             })?,
             Syntax::For(parts) => self.for_loop(parts, loc)?,
             Syntax::Goto(name) => {
@@ -119,7 +129,12 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn while_loop(&mut self, condition: Option<&'a syntax::Expr>, step: Option<&'a syntax::Expr>, body: &'a syntax::Stmt) -> Result<StmtKind> {
+    fn while_loop(
+        &mut self,
+        condition: Option<&'a syntax::Expr>,
+        step: Option<&'a syntax::Expr>,
+        body: &'a syntax::Stmt,
+    ) -> Result<StmtKind> {
         let condition = condition.map(|condition| self.condition(condition)).transpose()?;
         let step = step.map(|step| self.value(step)).transpose()?;
         let body = self.loop_body(body)?;
@@ -127,17 +142,10 @@ impl<'a> Checker<'a> {
     }
 
     fn for_loop(&mut self, parts: &'a syntax::For, loc: Loc) -> Result<StmtKind> {
-        if let syntax::StmtKind::Declaration(declaration) = &parts.init.kind {
-            let syntax::Declaration { specifiers, declarators } = &**declaration;
-            let is_automatic = matches!(specifiers.storage, None | Some(Storage::Auto | Storage::Register));
-            let defines_tag = matches!(&specifiers.base, BaseType::Record(record) if record.tag.is_some() && record.members.is_some());
-            if !is_automatic || defines_tag || declarators.is_empty() || declarators.iter().any(|init| init.declarator.parameters().is_some()) {
-                return error(specifiers.loc, "a `for` loop can declare only automatic variables");
-            }
-        }
         let block = self.block(|this, out| {
             this.stmt(&parts.init, out)?;
-            let kind = this.while_loop(parts.condition.as_ref(), parts.step.as_ref(), &parts.body)?;
+            let kind =
+                this.while_loop(parts.condition.as_ref(), parts.step.as_ref(), &parts.body)?;
             out.push(Stmt { kind, loc });
             Ok(())
         });
@@ -162,7 +170,8 @@ impl<'a> Checker<'a> {
         let value = self.integer(value, "the value of a `switch`")?;
         let value = self.promote(value);
         let ty = self.types.int(value.ty).expect("promotion keeps an integer one");
-        let open = OpenSwitch { ty, cases: Vec::new(), values: FxHashSet::default(), default: None };
+        let open =
+            OpenSwitch { ty, cases: Vec::new(), values: FxHashSet::default(), default: None };
         let outer = self.context.body.jumps.switch.replace(open);
         let body = self.breakable_body(body)?;
         let open = mem::replace(&mut self.context.body.jumps.switch, outer);
@@ -199,30 +208,48 @@ impl<'a> Checker<'a> {
         };
         let label = jumps.labels.push(Some(jumps.region));
         match value.map(|value| wrap(value, switch.ty)) {
-            Some(value) if switch.values.insert(value as i64) => switch.cases.push(Case { value: value as i64, label }),
-            Some(value) => return error(loc, format!("this `switch` already has a `case {value}`")),
+            Some(value) if switch.values.insert(value as i64) => {
+                switch.cases.push(Case { value: value as i64, label })
+            }
+            Some(value) => {
+                return error(loc, format!("this `switch` already has a `case {value}`"));
+            }
             None if switch.default.is_none() => switch.default = Some(label),
             None => return error(loc, "this `switch` already has a `default`"),
         }
         Ok(label)
     }
 
-    fn returned(&mut self, value: Option<&'a syntax::Expr>, loc: Loc, out: &mut Vec<Stmt>) -> Result<Option<Expr>> {
-        let Heading { result, is_main, .. } = self.context.body.function.expect("statements stand in a function");
+    fn returned(
+        &mut self,
+        value: Option<&'a syntax::Expr>,
+        loc: Loc,
+        out: &mut Vec<Stmt>,
+    ) -> Result<Option<Expr>> {
+        let Heading { result, is_main, .. } =
+            self.context.body.function.expect("statements stand in a function");
         match value.map(|value| self.value(value)).transpose()? {
-            Some(value) if result != TypeId::VOID => return self.assignable(value, result).map(Some),
+            Some(value) if result != TypeId::VOID => {
+                return self.assignable(value, result).map(Some);
+            }
             Some(value) if value.ty == TypeId::VOID || self.std == Std::C89 => {
                 out.push(Stmt { kind: StmtKind::Expr(value), loc });
             }
             Some(_) => return error(loc, "a `void` function cannot return a value"),
             None if result == TypeId::VOID || self.std == Std::C89 => {}
-            None => return self.type_error(loc, "this function must return a value of type", result),
+            None => {
+                return self.type_error(loc, "this function must return a value of type", result);
+            }
         }
         Ok(is_main.then(|| Expr::int(0, loc)))
     }
 
     /// `({ ...; result; })`
-    pub(super) fn statement_expression(&mut self, stmts: &'a [syntax::Stmt], loc: Loc) -> Result<Expr> {
+    pub(super) fn statement_expression(
+        &mut self,
+        stmts: &'a [syntax::Stmt],
+        loc: Loc,
+    ) -> Result<Expr> {
         if self.context.body.function.is_none() {
             return error(loc, "a statement expression can stand only in a function");
         }

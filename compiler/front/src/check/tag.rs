@@ -28,7 +28,12 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn record_type(&mut self, record: &'a syntax::Record, loc: Loc) -> Result<TypeId> {
-        let ty = self.tagged_type(Some(record.kind), record.tag.as_ref(), record.members.is_some(), loc)?;
+        let ty = self.tagged_type(
+            Some(record.kind),
+            record.tag.as_ref(),
+            record.members.is_some(),
+            loc,
+        )?;
         let Some(members) = &record.members else { return Ok(ty) };
         let mut open = OpenRecord {
             ty,
@@ -39,7 +44,9 @@ impl<'a> Checker<'a> {
         };
         for member in members {
             match member {
-                syntax::Member::Fields(specifiers, fields) => self.fields(&mut open, specifiers, fields)?,
+                syntax::Member::Fields(specifiers, fields) => {
+                    self.fields(&mut open, specifiers, fields)?
+                }
                 syntax::Member::StaticAssert(assertion) => self.static_assert(assertion)?,
             }
         }
@@ -49,7 +56,13 @@ impl<'a> Checker<'a> {
     }
 
     /// The type that a specifier mentions, or is about to define.
-    fn tagged_type(&mut self, kind: Option<RecordKind>, name: Option<&'a Name>, defines: bool, loc: Loc) -> Result<TypeId> {
+    fn tagged_type(
+        &mut self,
+        kind: Option<RecordKind>,
+        name: Option<&'a Name>,
+        defines: bool,
+        loc: Loc,
+    ) -> Result<TypeId> {
         let Some(name) = name else { return Ok(self.new_tagged_type(kind, None)) };
         let known = if defines { self.lookup_tag_here(name)? } else { self.lookup_tag(name)? };
         let tag = self.mention_tag(kind, name, known, loc)?;
@@ -61,12 +74,25 @@ impl<'a> Checker<'a> {
         Ok(tag.ty)
     }
 
-    fn mention_tag(&mut self, kind: Option<RecordKind>, name: &'a Name, known: Option<Tag>, loc: Loc) -> Result<Tag> {
+    fn mention_tag(
+        &mut self,
+        kind: Option<RecordKind>,
+        name: &'a Name,
+        known: Option<Tag>,
+        loc: Loc,
+    ) -> Result<Tag> {
         match known {
             Some(tag) if tag.kind == kind => Ok(tag),
-            Some(tag) => error(loc, format!("`{name}` is already declared as `{} {name}`", keyword(tag.kind))),
+            Some(tag) => error(
+                loc,
+                format!("`{name}` is already declared as `{} {name}`", keyword(tag.kind)),
+            ),
             None => {
-                let tag = Tag { kind, ty: self.new_tagged_type(kind, Some(name.clone())), defined: false };
+                let tag = Tag {
+                    kind,
+                    ty: self.new_tagged_type(kind, Some(name.clone())),
+                    defined: false,
+                };
                 self.bind_tag(name, tag);
                 Ok(tag)
             }
@@ -75,12 +101,19 @@ impl<'a> Checker<'a> {
 
     fn new_tagged_type(&mut self, kind: Option<RecordKind>, tag: Option<Name>) -> TypeId {
         match kind {
-            Some(kind) => self.types.add_record(Record { kind, tag, layout: None }, self.file.index),
+            Some(kind) => {
+                self.types.add_record(Record { kind, tag, layout: None }, self.file.index)
+            }
             None => self.types.add_enum(self.file.index),
         }
     }
 
-    fn fields(&mut self, open: &mut OpenRecord, specifiers: &'a Specifiers, fields: &'a [syntax::Field]) -> Result<()> {
+    fn fields(
+        &mut self,
+        open: &mut OpenRecord,
+        specifiers: &'a Specifiers,
+        fields: &'a [syntax::Field],
+    ) -> Result<()> {
         if specifiers.storage.is_some() || specifiers.inline {
             return error(specifiers.loc, "a member takes no storage class");
         }
@@ -88,7 +121,8 @@ impl<'a> Checker<'a> {
         if fields.is_empty() {
             return match &specifiers.base {
                 BaseType::Record(record) if record.tag.is_none() => {
-                    let member = self.member(open, None, base, &specifiers.attributes, specifiers.loc)?;
+                    let member =
+                        self.member(open, None, base, &specifiers.attributes, specifiers.loc)?;
                     self.add_member(open, member, specifiers.loc)
                 }
                 BaseType::Enum(enumeration) if enumeration.enumerators.is_some() => Ok(()),
@@ -99,8 +133,10 @@ impl<'a> Checker<'a> {
             let loc = declarator.loc;
             let declared = self.derive(base, &declarator.derivations, loc)?;
             let attributes = specifiers.attributes.iter().chain(&declarator.attributes);
-            let mut member = self.member(open, declarator.name.clone(), declared, attributes, loc)?;
-            member.width = width.as_ref().map(|width| self.bit_width(&member, width)).transpose()?;
+            let mut member =
+                self.member(open, declarator.name.clone(), declared, attributes, loc)?;
+            member.width =
+                width.as_ref().map(|width| self.bit_width(&member, width)).transpose()?;
             self.add_member(open, member, loc)?;
         }
         Ok(())
@@ -120,7 +156,8 @@ impl<'a> Checker<'a> {
             type_align: declared.alignment(&self.types),
             width: None,
             requested_align: self.requested_align(attributes.clone(), declared.ty, loc)?,
-            packed: open.packed || attributes.into_iter().any(|attribute| *attribute == Attribute::Packed),
+            packed: open.packed
+                || attributes.into_iter().any(|attribute| *attribute == Attribute::Packed),
         })
     }
 
@@ -129,9 +166,13 @@ impl<'a> Checker<'a> {
             return self.type_error(width.loc, "a bit-field needs an integer type, not", member.ty);
         };
         match self.constant_integer(width, "the width of a bit-field")? {
-            0 if member.name.is_some() => error(width.loc, "a bit-field of width zero cannot have a name"),
+            0 if member.name.is_some() => {
+                error(width.loc, "a bit-field of width zero cannot have a name")
+            }
             bits if (0..=int.width().into()).contains(&bits) => Ok(bits as u8),
-            bits => self.type_error(width.loc, &format!("a width of {bits} does not suit"), member.ty),
+            bits => {
+                self.type_error(width.loc, &format!("a width of {bits} does not suit"), member.ty)
+            }
         }
     }
 
@@ -158,7 +199,8 @@ impl<'a> Checker<'a> {
                     return error(loc, format!("there is already a member named `{name}`"));
                 }
             } else if let Some(anonymous) = self.types.record(ty) {
-                pending.extend(anonymous.fields().iter().map(|field| (field.name.as_ref(), field.ty)));
+                pending
+                    .extend(anonymous.fields().iter().map(|field| (field.name.as_ref(), field.ty)));
             }
         }
         open.layout.add(&self.types, member);
@@ -174,13 +216,18 @@ impl<'a> Checker<'a> {
         let (mut next, mut least, mut greatest) = (0, 0, 0);
         let mut beyond_int = Vec::new();
         for syntax::Enumerator { loc, name, value } in enumerators {
-            let value = value.as_ref().map_or(Ok(next), |value| self.constant_integer(value, "an enumerator"))?;
+            let value = value
+                .as_ref()
+                .map_or(Ok(next), |value| self.constant_integer(value, "an enumerator"))?;
             (next, least, greatest) = (value + 1, least.min(value), greatest.max(value));
-            let fits = [IntType::Int, IntType::UInt, IntType::Long].into_iter().find(|int| int.holds(value));
+            let fits = [IntType::Int, IntType::UInt, IntType::Long]
+                .into_iter()
+                .find(|int| int.holds(value));
             if fits != Some(IntType::Int) {
                 beyond_int.push((name, value));
             }
-            let binding = Binding::Enumerator(value as i64, TypeId::int(fits.unwrap_or(IntType::ULong)));
+            let binding =
+                Binding::Enumerator(value as i64, TypeId::int(fits.unwrap_or(IntType::ULong)));
             self.bind_new(name, binding, *loc)?;
         }
 
@@ -189,7 +236,10 @@ impl<'a> Checker<'a> {
             return error(loc, "no integer type holds all the values of this enumeration");
         };
         if mentioned && underlying.size() != self.types.size(ty) {
-            return unsupported(loc, "use before its definition of an enumeration that has not the size of `int`");
+            return unsupported(
+                loc,
+                "use before its definition of an enumeration that has not the size of `int`",
+            );
         }
         self.types.complete_enum(ty, underlying);
         for (name, value) in beyond_int {
@@ -203,7 +253,9 @@ impl<'a> Checker<'a> {
 fn underlying_type(least: i128, greatest: i128, packed: bool) -> Option<IntType> {
     use IntType::*;
     let candidates = [UChar, SChar, UShort, Short, UInt, Int, ULong, Long].into_iter();
-    candidates.filter(|int| packed || int.size() >= 4).find(|int| int.holds(least) && int.holds(greatest))
+    candidates
+        .filter(|int| packed || int.size() >= 4)
+        .find(|int| int.holds(least) && int.holds(greatest))
 }
 
 fn keyword(kind: Option<RecordKind>) -> &'static str {
