@@ -21,7 +21,7 @@ pub trait Guest {
     /// All of standard input. It is asked for only when the program reads.
     fn stdin(&self) -> &[u8];
 
-    /// Charges for work, in instructions. Large jobs are charged before they are done.
+    /// Charges for work, in instructions.
     fn charge(&mut self, cost: u64) -> Result<(), Self>;
 
     /// Reports a call that C leaves undefined. On `Ok` the library carries on as glibc does.

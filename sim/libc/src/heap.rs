@@ -12,7 +12,8 @@ const GRANULE: u64 = 16;
 /// Hands out blocks from a range of addresses.
 #[derive(Clone, Debug, Default)]
 pub struct Heap {
-    unused: Range<u64>,
+    end: u64,
+    limit: u64,
     live_sizes: FxHashMap<u64, u64>,
     freed_by_capacity: FxHashMap<u64, Vec<u64>>,
 }
@@ -20,14 +21,14 @@ pub struct Heap {
 impl Heap {
     /// Forgets every block and starts over in `addresses`.
     pub fn reset(&mut self, addresses: Range<u64>) {
-        self.unused = addresses;
+        (self.end, self.limit) = (addresses.start, addresses.end);
         self.live_sizes.clear();
         self.freed_by_capacity.clear();
     }
 
     /// The address above every block handed out so far.
     pub fn end(&self) -> u64 {
-        self.unused.start
+        self.end
     }
 
     /// Allocates `size` bytes at a multiple of `align`, unless the range is used up.
@@ -37,9 +38,9 @@ impl Heap {
         let address = match freed.and_then(|blocks| blocks.pop_if(|block| *block % align == 0)) {
             Some(address) => address,
             None => {
-                let address = self.unused.start.checked_next_multiple_of(align)?;
-                let end = address.checked_add(capacity).filter(|&end| end <= self.unused.end)?;
-                self.unused.start = end;
+                let address = self.end.checked_next_multiple_of(align)?;
+                let end = address.checked_add(capacity).filter(|&end| end <= self.limit)?;
+                self.end = end;
                 address
             }
         };

@@ -4,20 +4,37 @@
 //! pointers that know their object. Either looks a [`Function`] up by name, gathers the arguments
 //! that its [`Signature`] lists, and calls it.
 
+mod cost;
+mod ctype;
+mod errno;
+mod format;
+mod function;
 mod guest;
 mod heap;
+mod math;
+mod memory;
+mod number;
+mod printf;
+mod random;
+mod scanf;
+mod scanner;
+mod sort;
 mod state;
+mod stdio;
+mod stdlib;
+mod string;
 mod table;
 mod value;
 
+pub use function::Function;
 pub use guest::{Guest, Misuse, Result};
 pub use heap::Heap;
 pub use state::Library;
-pub use table::Function;
 pub use value::{Pointer, Signature, Type, Value};
 
 /// The library's variables. Each is a pointer, given with its value: a handle that points nowhere.
-pub const VARIABLES: [(&str, Pointer); 3] = [("stdin", 0x10), ("stdout", 0x20), ("stderr", 0x30)];
+pub const VARIABLES: [(&str, Pointer); 3] =
+    [("stdin", stdio::STDIN), ("stdout", stdio::STDOUT), ("stderr", stdio::STDERR)];
 
 /// Why a call to the library ends the program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
