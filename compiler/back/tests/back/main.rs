@@ -1,5 +1,6 @@
 //! Tests of the back end that need no simulator.
 
 mod arbitrary_ir;
+mod baseline;
 mod pass_files;
 mod text;
