@@ -74,15 +74,24 @@ fn judge<'p>(
     options: &Options<'p>,
     observer: Option<&'p mut (dyn Observer + 'p)>,
 ) -> Outcome {
-    let (forward, race) = Interpreter::new(program, options, Order::Forward, observer).run();
-    let (End::Exit(_) | End::Abort, Some(race)) = (&forward.end, race) else { return forward };
+    let (forward, races) = Interpreter::new(program, options, Order::Forward, observer).run();
+    if races.is_empty() || !matches!(forward.end, End::Exit(_) | End::Abort) {
+        return forward;
+    }
 
     // Many races are harmless, as when both calls in `f(a) + f(b)` fill one table of results.
-    let (backward, _) = Interpreter::new(program, options, Order::Backward, None).run();
+    let rerun = |order| Interpreter::new(program, options, order, None).run().0;
+    let differs = |other: &Outcome| other.end != forward.end || other.stdout != forward.stdout;
+    let backward = rerun(Order::Backward);
+    if !differs(&backward) {
+        return forward;
+    }
     let end = match backward.end {
         End::Exceeded(_) | End::Unsupported(_) => backward.end,
-        end if end == forward.end && backward.stdout == forward.stdout => end,
-        _ => End::Undefined(Undefined::EvaluationOrder, race),
+        _ => {
+            let culprit = races.iter().find(|&&race| differs(&rerun(Order::BackwardAt(race))));
+            End::Undefined(Undefined::EvaluationOrder, *culprit.unwrap_or(&races[0]))
+        }
     };
     Outcome { end, ..forward }
 }

@@ -59,7 +59,10 @@ pub enum Limit {
 /// Why the interpreter stops: an [`End`] that has no location or names yet.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Halt {
+    /// At the running operation.
     Undefined(Undefined),
+    /// The operands of this expression race, in a strict run.
+    Race(Loc),
     Exceeded(Limit),
     Library(Stop),
     /// Neither the program nor the library defines the symbol.

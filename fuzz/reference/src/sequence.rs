@@ -11,6 +11,8 @@
 
 use std::ops::Range;
 
+use phasefuzz_front::Loc;
+
 use crate::Undefined;
 use crate::outcome::{Halt, Limit};
 
@@ -104,6 +106,8 @@ struct Group {
     depth: u32,
     /// False for a list of initialisers, whose members run one at a time, in any order.
     interleaves: bool,
+    /// The expression that the operands belong to.
+    loc: Loc,
 }
 
 /// Whether an access changes memory.
@@ -129,11 +133,22 @@ impl Sequencer {
         self.groups.len()
     }
 
+    /// The expression of the innermost group.
+    pub fn innermost(&self) -> Option<Loc> {
+        self.groups.last().map(|group| group.loc)
+    }
+
     /// Begins the first operand of a group.
     #[inline]
-    pub fn open(&mut self, interleaves: bool) -> Result<(), Limit> {
+    pub fn open(&mut self, interleaves: bool, loc: Loc) -> Result<(), Limit> {
         let start = self.tick()?;
-        self.groups.push(Group { start, operand_start: start, depth: self.depth, interleaves });
+        self.groups.push(Group {
+            start,
+            operand_start: start,
+            depth: self.depth,
+            interleaves,
+            loc,
+        });
         Ok(())
     }
 
@@ -151,28 +166,28 @@ impl Sequencer {
         self.groups.truncate(count);
     }
 
-    /// Records an access to some bits of an object of `size` bytes, and tells whether it is in a
-    /// race that is not undefined.
+    /// Records an access to some bits of an object of `size` bytes, and gives the expression whose
+    /// operands race, if they do so in a way that is not undefined.
     pub fn access(
         &self,
         history: &mut History,
         size: usize,
         bits: Range<u64>,
         effect: Effect,
-    ) -> Result<bool, Halt> {
-        let mut raced = false;
+    ) -> Result<Option<Loc>, Halt> {
+        let mut race = None;
         for [read, write] in history.entries(bits, size)? {
-            raced |= self.races(Stamp(*write))?;
+            race = race.or(self.race_with(Stamp(*write))?);
             match effect {
                 Effect::Write(level) => {
-                    raced |= self.races(Stamp(*read))?;
+                    race = race.or(self.race_with(Stamp(*read))?);
                     *write = Stamp::new(self.clock, self.depth, level).0;
                 }
                 Effect::Read if self.finished_operand(Stamp(*read)).is_some() => {}
                 Effect::Read => *read = Stamp::new(self.clock, self.depth, 0).0,
             }
         }
-        Ok(raced)
+        Ok(race)
     }
 
     /// Checks the target of an assignment whose operands are the innermost group.
@@ -199,12 +214,12 @@ impl Sequencer {
     }
 
     #[inline]
-    fn races(&self, earlier: Stamp) -> Result<bool, Undefined> {
-        let Some(group) = self.finished_operand(earlier) else { return Ok(false) };
+    fn race_with(&self, earlier: Stamp) -> Result<Option<Loc>, Undefined> {
+        let Some(group) = self.finished_operand(earlier) else { return Ok(None) };
         if group.interleaves && earlier.depth() == group.depth && self.depth == group.depth {
             return Err(Undefined::Unsequenced);
         }
-        Ok(true)
+        Ok(Some(group.loc))
     }
 
     /// The open group in one of whose finished operands `access` happened.

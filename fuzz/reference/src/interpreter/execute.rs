@@ -157,7 +157,9 @@ impl Interpreter<'_> {
                 }
                 Op::Fail(kind) => return Err(kind.into()),
 
-                Op::OpenGroup { interleaves } => self.sequencer.open(interleaves)?,
+                Op::OpenGroup { interleaves } => {
+                    self.sequencer.open(interleaves, self.code.locs[self.next as usize - 1])?
+                }
                 Op::NextOperand => self.sequencer.next_operand()?,
                 Op::CloseGroup => self.sequencer.close_down_to(self.sequencer.open_groups() - 1),
                 Op::CheckTarget { shift, width, level } => {

@@ -140,7 +140,9 @@ impl Interpreter<'_> {
     ) -> Result<(), Halt> {
         match halt {
             // Another order would have run other operands first.
-            Some(Halt::Library(Stop::Exit(_) | Stop::Abort)) => return Ok(self.note_race()?),
+            Some(Halt::Library(Stop::Exit(_) | Stop::Abort)) => {
+                return self.sequencer.innermost().map_or(Ok(()), |race| self.note_race(race));
+            }
             Some(_) => return Ok(()),
             None => self.record_reads()?,
         }

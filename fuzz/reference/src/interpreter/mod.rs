@@ -21,6 +21,9 @@ use crate::{Observer, Options, Undefined};
 use call::Frame;
 use library::LibraryState;
 
+/// How many racing expressions are remembered. Each may cost a run to tell if it is to blame.
+const MAX_RACES: usize = 8;
+
 /// What calling a function means, once it has been called.
 #[derive(Clone, Copy)]
 enum Definition {
@@ -53,8 +56,8 @@ pub(crate) struct Interpreter<'p> {
     variadics: Vec<(Value, TypeId)>,
 
     steps_left: u64,
-    /// Where the first race that is not undefined was met.
-    race: Option<Loc>,
+    /// The first expressions whose operands raced in a way that is not undefined.
+    races: Vec<Loc>,
 }
 
 impl<'p> Interpreter<'p> {
@@ -81,12 +84,12 @@ impl<'p> Interpreter<'p> {
             frames: Vec::new(),
             variadics: Vec::new(),
             steps_left: options.steps,
-            race: None,
+            races: Vec::new(),
         }
     }
 
-    /// Runs the program. Also gives the first race whose order might have mattered.
-    pub fn run(mut self) -> (Outcome, Option<Loc>) {
+    /// Runs the program. Also gives the first expressions whose order might have mattered.
+    pub fn run(mut self) -> (Outcome, Vec<Loc>) {
         let end = match self.program.main() {
             Some(main) => {
                 let Err(halt) = self.run_from(main);
@@ -96,7 +99,7 @@ impl<'p> Interpreter<'p> {
         };
         let steps = self.options.steps - self.steps_left;
         let (stdout, stderr) = self.library.into_output();
-        (Outcome { end, stdout, stderr, steps }, self.race)
+        (Outcome { end, stdout, stderr, steps }, self.races)
     }
 
     fn run_from(&mut self, main: FunctionId) -> Result<std::convert::Infallible, Halt> {
@@ -111,6 +114,7 @@ impl<'p> Interpreter<'p> {
     fn explain(&self, halt: Halt, start: Loc) -> End {
         match halt {
             Halt::Undefined(kind) => End::Undefined(kind, self.loc().unwrap_or(start)),
+            Halt::Race(loc) => End::Undefined(Undefined::EvaluationOrder, loc),
             Halt::Exceeded(limit) => End::Exceeded(limit),
             Halt::Library(Stop::Exit(status)) => End::Exit(status as u8),
             Halt::Library(Stop::Abort) => End::Abort,
@@ -141,13 +145,15 @@ impl<'p> Interpreter<'p> {
         Ok(())
     }
 
-    /// Notes that the order of evaluation might matter here.
+    /// Notes that the order of evaluation of the expression at `loc` might matter.
     #[cold]
-    fn note_race(&mut self) -> Result<(), Undefined> {
+    fn note_race(&mut self, loc: Loc) -> Result<(), Halt> {
         if self.options.strict {
-            return Err(Undefined::EvaluationOrder);
+            return Err(Halt::Race(loc));
         }
-        self.race = self.race.or(self.loc());
+        if self.races.len() < MAX_RACES && !self.races.contains(&loc) {
+            self.races.push(loc);
+        }
         Ok(())
     }
 

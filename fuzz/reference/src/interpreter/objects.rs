@@ -170,17 +170,12 @@ impl Interpreter<'_> {
 
     fn record(&mut self, at: Pointer, bits: Range<u64>, effect: Effect) -> Result<(), Halt> {
         let object = self.memory.object_mut(at)?;
-        if !object.declaration.read_only
-            && self.sequencer.access(
-                &mut object.history,
-                object.size,
-                in_object(at, bits),
-                effect,
-            )?
-        {
-            self.note_race()?;
+        if object.declaration.read_only {
+            return Ok(());
         }
-        Ok(())
+        let race =
+            self.sequencer.access(&mut object.history, object.size, in_object(at, bits), effect)?;
+        race.map_or(Ok(()), |race| self.note_race(race))
     }
 }
 

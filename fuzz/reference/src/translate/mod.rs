@@ -26,6 +26,8 @@ use stmt::Scopes;
 pub(crate) enum Order {
     Forward,
     Backward,
+    /// Backward in the expression at this place, and forward elsewhere.
+    BackwardAt(Loc),
 }
 
 /// What translation depends on, beside the function.

@@ -56,7 +56,7 @@ impl<'p> Translator<'p> {
 
     /// Leaves `operands` on the stack in the order given, whatever the order of evaluation.
     pub(super) fn operands(&mut self, operands: &[Operand<'p>], parent: Parent<'p>, loc: Loc) {
-        let backward = self.settings.order == Order::Backward;
+        let backward = [Order::Backward, Order::BackwardAt(loc)].contains(&self.settings.order);
         let outer = self.effects;
         let (mut all, mut may_race) = (Effects::default(), false);
         let mut gaps = SmallVec::<[usize; 4]>::new();

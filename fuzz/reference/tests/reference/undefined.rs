@@ -282,19 +282,25 @@ fn evaluation_order() {
         &[
             "«putchar('a') + putchar('b');¦putchar('a') && putchar('b');»",
             &format!("{next} «printf(\"%d\", n + next());¦n += next(); n = next();»"),
-            "int n; int f(void) { return «n++;¦n;» } @ printf(\"%d %d\", f(), f());",
+            "int n; int f(void) { return n++; } @ «printf(\"%d %d\", f(), f());¦f(), f();»",
             "int i = 0; «int a[] = {i++, i++};¦int a[] = {i, i};» printf(\"%d\", a[0]);",
             "«printf(\"%d\", rand() - rand());¦rand() - abs(1);»",
             "char s[2] = \"a\"; «printf(\"%lu\", strlen(s) + (*s = 0));¦strlen(s) + (s[0] == 0);»",
-            "int stop(void) { «exit(0);¦return 0;» } @ stop() + putchar('a');",
+            "int stop(void) { exit(0); } @ «stop() + putchar('a');¦stop(), putchar('a');»",
         ],
     );
     only_strict_catches(
         EvaluationOrder,
         &[
-            "int calls; int f(int n) { «calls++;¦» return n < 2 ? n : f(n - 1) + f(n - 2); } @ printf(\"%d\", f(9));",
+            "int calls; int f(int n) { calls++; return n < 2 ? n : «f(n - 1) + f(n - 2);¦f(n - 1);» } @ printf(\"%d\", f(9));",
         ],
     );
+}
+
+#[test]
+fn the_race_that_changes_the_result_is_blamed() {
+    let [bad, _] = twins("int n; int f(void) { return n++; } @ f() + f(); «return f() - f();¦»");
+    assert_caught(EvaluationOrder, &bad, &Options::default());
 }
 
 #[test]
