@@ -74,15 +74,16 @@ fn judge<'p>(
     options: &Options<'p>,
     observer: Option<&'p mut (dyn Observer + 'p)>,
 ) -> Outcome {
-    let (forward, races) = Interpreter::new(program, options, Order::Forward, observer).run();
+    let (mut forward, races) = Interpreter::new(program, options, Order::Forward, observer).run();
     if races.is_empty() || !matches!(forward.end, End::Exit(_) | End::Abort) {
         return forward;
     }
 
     // Many races are harmless, as when both calls in `f(a) + f(b)` fill one table of results.
     let rerun = |order| Interpreter::new(program, options, order, None).run().0;
-    let differs = |other: &Outcome| other.end != forward.end || other.stdout != forward.stdout;
     let backward = rerun(Order::Backward);
+    forward.read_input |= backward.read_input;
+    let differs = |other: &Outcome| other.end != forward.end || other.stdout != forward.stdout;
     if !differs(&backward) {
         return forward;
     }

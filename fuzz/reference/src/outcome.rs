@@ -15,6 +15,8 @@ pub struct Outcome {
     pub stdout: Vec<u8>,
     /// What it wrote to standard error until then.
     pub stderr: Vec<u8>,
+    /// Whether it read standard input, so that the outcome holds only for the input given.
+    pub read_input: bool,
     /// The steps that it took.
     pub steps: u64,
 }

@@ -37,7 +37,8 @@ pub(super) struct LibraryState {
     shared: Option<Pointer>,
     /// What the running function has read. It reads through shared borrows, so these wait.
     reads: RefCell<Vec<(Pointer, u64)>>,
-    read_input: Cell<bool>,
+    /// How often standard input has been asked for.
+    input_requests: Cell<u64>,
     nesting: u32,
 }
 
@@ -48,9 +49,19 @@ impl LibraryState {
             library,
             shared: None,
             reads: RefCell::default(),
-            read_input: Cell::new(false),
+            input_requests: Cell::new(0),
             nesting: 0,
         }
+    }
+
+    /// Whether the program has read standard input.
+    pub fn read_input(&self) -> bool {
+        self.input_requests.get() > 0
+    }
+
+    /// How far standard input and standard output have come.
+    fn progress(&self) -> (u64, usize) {
+        (self.input_requests.get(), self.library.stdout.len())
     }
 
     /// Standard output and standard error.
@@ -115,10 +126,10 @@ impl Interpreter<'_> {
         }
         self.library.nesting += 1;
         self.sequencer.depth += 1;
-        let written = self.library.library.stdout.len();
+        let before = self.library.progress();
         let result = function.call(self, &converted, rest);
         if self.sequencer.open_groups() > 0 {
-            self.record_effects(function, written, result.as_ref().err())?;
+            self.record_effects(function, before, result.as_ref().err())?;
         }
         self.sequencer.depth -= 1;
         self.library.nesting -= 1;
@@ -131,11 +142,11 @@ impl Interpreter<'_> {
         unreachable!("`exit` does not return")
     }
 
-    /// Records what a call inside a group of operands did. `written` is how much was printed before.
+    /// Records what a call inside a group of operands did. `before` is the streams' progress before it.
     fn record_effects(
         &mut self,
         function: Function,
-        written: usize,
+        before: (u64, usize),
         halt: Option<&Halt>,
     ) -> Result<(), Halt> {
         match halt {
@@ -146,10 +157,11 @@ impl Interpreter<'_> {
             Some(_) => return Ok(()),
             None => self.record_reads()?,
         }
-        if self.library.read_input.take() || function.name() == "ungetc" {
+        let after = self.library.progress();
+        if after.0 != before.0 || function.name() == "ungetc" {
             self.touch_shared(Shared::Input)?;
         }
-        if self.library.library.stdout.len() != written {
+        if after.1 != before.1 {
             self.touch_shared(Shared::Output)?;
         }
         if matches!(function.name(), "rand" | "srand" | "strtok" | "atexit") {
@@ -261,7 +273,7 @@ impl Guest for Interpreter<'_> {
     }
 
     fn stdin(&self) -> &[u8] {
-        self.library.read_input.set(self.sequencer.open_groups() > 0);
+        self.library.input_requests.update(|count| count + 1);
         self.options.stdin
     }
 

@@ -98,8 +98,9 @@ impl<'p> Interpreter<'p> {
             None => End::Unsupported("the program has no `main`".to_owned()),
         };
         let steps = self.options.steps - self.steps_left;
+        let read_input = self.library.read_input();
         let (stdout, stderr) = self.library.into_output();
-        (Outcome { end, stdout, stderr, steps }, self.races)
+        (Outcome { end, stdout, stderr, read_input, steps }, self.races)
     }
 
     fn run_from(&mut self, main: FunctionId) -> Result<std::convert::Infallible, Halt> {

@@ -127,6 +127,8 @@ fn a_program_gets_its_arguments_and_input() {
     let args = ["name".to_owned(), "word".to_owned()];
     let outcome = run(source, &Options { stdin: b"A", args: &args, ..strict() });
     assert_eq!((outcome.end, &outcome.stdout[..]), (End::Exit(b'A'), &b"2 word 1"[..]));
+    assert!(outcome.read_input);
+    assert!(!run("int main(void) { return puts(\"\"); }", &strict()).read_input);
 }
 
 #[test]
