@@ -61,6 +61,12 @@ impl History {
         self.entries.clear();
     }
 
+    /// How much memory it may take.
+    #[inline]
+    pub fn bytes(&self) -> u64 {
+        size_of_val(self.entries.as_slice()) as u64
+    }
+
     /// Gives back the memory of a large history.
     pub fn shrink(&mut self) {
         self.entries = Vec::new();

@@ -1,6 +1,8 @@
 //! What the interpreter computes with: 64 bits, and what may be done with them.
 
-use phasefuzz_front::types::Scalar;
+use std::ops::Range;
+
+use phasefuzz_front::types::{IntType, Scalar};
 
 use crate::number::{extend, wrap};
 use crate::{Number, Undefined};
@@ -93,7 +95,7 @@ impl Value {
             Scalar::Int(ty) => Number::Int(ty, bits),
             Scalar::Float => Number::Float(f32::from_bits(bits as u32)),
             Scalar::Double => Number::Double(f64::from_bits(bits as u64)),
-            Scalar::Pointer => Number::Int(phasefuzz_front::types::IntType::ULong, bits),
+            Scalar::Pointer => Number::Int(IntType::ULong, bits),
         })
     }
 
@@ -149,7 +151,7 @@ impl From<Number> for Value {
 /// A byte of an object. From the top: the generation of the object's entry, the entry, the offset.
 ///
 /// An entry is reused with a new generation, so a stale pointer never reaches another object.
-/// Entry 0 is never an object, so small numbers are not addresses.
+/// Entry 0 is never an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Pointer(pub u64);
 
@@ -159,8 +161,9 @@ impl Pointer {
     /// Half of what an offset can hold, so that adding a field's offset cannot carry.
     pub const MAX_SIZE: u64 = 1 << (Self::OFFSET_BITS - 1);
     pub const ENTRIES: usize = 1 << Self::ENTRY_BITS;
-    /// Leaves the top bit clear, so that an address is positive as a `long`.
-    pub const GENERATIONS: u16 = 1 << (63 - Self::OFFSET_BITS - Self::ENTRY_BITS);
+    /// They start high, so that no number which a program casts to a pointer is likely to be an
+    /// address, and leave the top bit clear, so that an address is positive as a `long`.
+    pub const GENERATIONS: Range<u16> = 0x2a5..1 << (63 - Self::OFFSET_BITS - Self::ENTRY_BITS);
 
     #[inline(always)]
     pub fn new(entry: usize, generation: u16) -> Self {

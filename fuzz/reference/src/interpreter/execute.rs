@@ -55,7 +55,13 @@ impl Interpreter<'_> {
                 Op::Follow { ty, align } => {
                     self.memory.follow(self.peek(0).target()?, ty, align)?
                 }
-                Op::Field(offset) => self.top().bits = self.top().bits.wrapping_add(offset.into()),
+                Op::Field(offset) => {
+                    // Programs spell `offsetof` with a null pointer.
+                    if self.options.strict {
+                        self.top().target()?;
+                    }
+                    self.top().bits = self.top().bits.wrapping_add(offset.into());
+                }
                 Op::Element { limit, scale } => {
                     let index = self.pop().known()? as u64;
                     let bytes = index.wrapping_mul(scale.into());

@@ -286,7 +286,10 @@ impl Guest for Interpreter<'_> {
     }
 
     fn expose(&self, pointer: libc::Pointer) -> Result<(), Halt> {
-        if Pointer(pointer).entry() == 0 { Ok(()) } else { Err(Undefined::Address.into()) }
+        match self.memory.object(Pointer(pointer)) {
+            Ok(_) | Err(Undefined::Dangling) => Err(Undefined::Address.into()),
+            Err(_) => Ok(()),
+        }
     }
 
     fn read(&self, from: libc::Pointer, length: u64) -> Result<&[u8], Halt> {

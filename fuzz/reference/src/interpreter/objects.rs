@@ -164,17 +164,17 @@ impl Interpreter<'_> {
             return Ok(());
         }
         self.memory.holder(at, bits.end.div_ceil(8))?;
-        let object = self.memory.object_mut(at)?;
-        self.sequencer.check_target(&mut object.history, object.size, in_object(at, bits), level)
+        let bits = in_object(at, bits);
+        self.memory.with_history(at, |history, size| {
+            self.sequencer.check_target(history, size, bits, level)
+        })
     }
 
     fn record(&mut self, at: Pointer, bits: Range<u64>, effect: Effect) -> Result<(), Halt> {
-        let object = self.memory.object_mut(at)?;
-        if object.declaration.read_only {
-            return Ok(());
-        }
-        let race =
-            self.sequencer.access(&mut object.history, object.size, in_object(at, bits), effect)?;
+        let bits = in_object(at, bits);
+        let race = self
+            .memory
+            .with_history(at, |history, size| self.sequencer.access(history, size, bits, effect))?;
         race.map_or(Ok(()), |race| self.note_race(race))
     }
 }

@@ -61,7 +61,7 @@ pub(crate) struct Object {
     planes: Vec<u8>,
     pub size: usize,
     pub declaration: Declaration,
-    pub history: History,
+    history: History,
     generation: u16,
 }
 
@@ -96,7 +96,8 @@ impl<'p> Memory<'p> {
             Some(entry) => entry as usize,
             None if self.objects.len() == Pointer::ENTRIES => return Err(Limit::Memory),
             None => {
-                self.objects.push(Object::default());
+                self.objects
+                    .push(Object { generation: Pointer::GENERATIONS.start, ..Object::default() });
                 self.objects.len() - 1
             }
         };
@@ -121,11 +122,11 @@ impl<'p> Memory<'p> {
     /// Ends the life of a live object.
     pub fn release(&mut self, pointer: Pointer) {
         let object = &mut self.objects[pointer.entry()];
-        self.live_bytes -= object.size as u64 + OBJECT_OVERHEAD;
+        self.live_bytes -= object.size as u64 + OBJECT_OVERHEAD + history_cost(&object.history);
         object.generation += 1;
         object.planes.clear();
         object.history.clear();
-        let reusable = object.generation < Pointer::GENERATIONS;
+        let reusable = Pointer::GENERATIONS.contains(&object.generation);
         if reusable {
             self.vacant.push(pointer.entry() as u32);
         }
@@ -133,6 +134,7 @@ impl<'p> Memory<'p> {
             object.planes = Vec::new();
             object.history.shrink();
         }
+        (object.size, object.declaration) = Default::default();
     }
 
     /// The live object that `pointer` points into.
@@ -149,6 +151,20 @@ impl<'p> Memory<'p> {
     pub fn object_mut(&mut self, pointer: Pointer) -> Result<&mut Object, Undefined> {
         self.object(pointer)?;
         Ok(&mut self.objects[pointer.entry()])
+    }
+
+    /// Lets `work` at the history of an object, which it is given with the object's size.
+    #[inline]
+    pub fn with_history<T>(
+        &mut self,
+        pointer: Pointer,
+        work: impl FnOnce(&mut History, usize) -> Result<T, Halt>,
+    ) -> Result<T, Halt> {
+        let object = self.object_mut(pointer)?;
+        let before = history_cost(&object.history);
+        let result = work(&mut object.history, object.size);
+        self.live_bytes += history_cost(&object.history) - before;
+        if self.live_bytes > MAX_LIVE_BYTES { Err(Limit::Memory.into()) } else { result }
     }
 
     /// The object that holds `length` bytes at `pointer`.
@@ -173,12 +189,21 @@ impl<'p> Memory<'p> {
     #[cold]
     fn why_absent(&self, pointer: Pointer) -> Undefined {
         match self.objects.get(pointer.entry()) {
-            Some(object) if pointer.entry() != 0 && pointer.generation() < object.generation => {
+            Some(object)
+                if pointer.entry() != 0
+                    && (Pointer::GENERATIONS.start..object.generation)
+                        .contains(&pointer.generation()) =>
+            {
                 Undefined::Dangling
             }
             _ => pointer.why_invalid(),
         }
     }
+}
+
+/// The size of an object that takes as much of the host's memory as `history`.
+fn history_cost(history: &History) -> u64 {
+    history.bytes() / 3
 }
 
 impl Object {

@@ -44,7 +44,7 @@ pub(crate) fn address_of(program: &Program, symbol: Symbol) -> Pointer {
         Symbol::Global(global) => global.index(),
         Symbol::Function(function) => program.globals.len() + function.index(),
     };
-    Pointer::new(1 + index, 0)
+    Pointer::new(1 + index, Pointer::GENERATIONS.start)
 }
 
 /// Appends the code of `function` to `code`.

@@ -43,7 +43,7 @@ impl<'p> Translator<'p> {
             }
             PlaceKind::Field { base, offset, .. } => {
                 self.address(base, purpose);
-                if *offset != 0 {
+                if *offset != 0 || purpose == Purpose::Pointer {
                     self.emit(Op::Field(clamp(*offset)), loc);
                 }
             }

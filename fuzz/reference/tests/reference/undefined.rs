@@ -115,7 +115,17 @@ fn bounds() {
             "char *p = 0; «strlen(p);¦free(p);»",
         ],
     );
-    catches(WildPointer, &["int *p = (int *)0x12345678900; «*p;¦(long)p * 3;»"]);
+    only_strict_catches(
+        NullPointer,
+        &["struct { int a, b; } s, *p = 0; «&p->a;¦&s.a;»", "char s[1], *p = 0; «p + 0;¦s + 0;»"],
+    );
+    catches(
+        WildPointer,
+        &[
+            "int *p = (int *)0x12345678900; «*p;¦(long)p * 3;»",
+            "char *device = (char *)0x10000000; @ «puts(device);¦printf(\"%p\", device);»",
+        ],
+    );
     catches(
         UnrelatedPointers,
         &["int a[2], b[2]; «a < b;¦a < a + 1;»", "int a[2], b[2]; «a - b;¦a + 2 - a;»"],
