@@ -1,5 +1,8 @@
 //! Benchmarks of phasefuzz beside its peers. Each is one file with an `Args` and a `run`.
 
+mod orders;
+mod usual_loop;
+
 use clap::Parser;
 use phasefuzz_harness::threads;
 
@@ -8,8 +11,13 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Measures phasefuzz and a peer side by side, in one run.
 #[derive(Parser)]
-enum Benchmark {}
+enum Benchmark {
+    /// Distinct programs checked a second, beside `opt | llc | ld | qemu`
+    Orders(orders::Args),
+}
 
 fn main() -> anyhow::Result<()> {
-    threads::on_large_stack(|| match Benchmark::parse() {})
+    threads::on_large_stack(|| match Benchmark::parse() {
+        Benchmark::Orders(args) => orders::run(args),
+    })
 }

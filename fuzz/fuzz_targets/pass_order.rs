@@ -1,4 +1,6 @@
-//! A program and an order of passes.
+//! An order of passes and a program: no prefix of the order may change what the program does.
 #![no_main]
 
-libfuzzer_sys::fuzz_target!(|_bytes: &[u8]| {});
+use phasefuzz_harness::fuzzing::PassOrderInput;
+
+libfuzzer_sys::fuzz_target!(|input: PassOrderInput| input.check());

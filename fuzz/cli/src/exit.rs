@@ -3,6 +3,9 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use phasefuzz_harness::summary::Summary;
+use phasefuzz_render::printable;
+
 /// How the process ends.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Exit(pub u8);
@@ -17,6 +20,19 @@ impl Exit {
     /// What a shell reports for a process whose reader went away: 128 plus `SIGPIPE`.
     const CLOSED_PIPE: Exit = Exit(141);
 
+    /// The status for `summary`, whose errors are reported on the way.
+    pub fn for_summary(summary: &Summary, must_be_complete: bool) -> Exit {
+        for error in &summary.errors {
+            complain(&format!("error: phasefuzz itself is at fault: {}", printable(error)));
+        }
+        let is_unusable = summary.means_nothing() || !summary.errors.is_empty();
+        match summary.findings.is_empty() {
+            false => Exit::FOUND,
+            true if is_unusable || (must_be_complete && !summary.complete) => Exit::UNUSABLE,
+            true => Exit::CLEAN,
+        }
+    }
+
     /// Reports `error` and gives `status`. A closed pipe is the reader's choice, so it is silent.
     pub fn after_error(error: &anyhow::Error, status: Exit) -> Exit {
         let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
@@ -26,10 +42,14 @@ impl Exit {
         let message = format!("{error:#}");
         // A compiler diagnostic arrives with its own heading.
         let heading = if message.starts_with("error") { "" } else { "error: " };
-        // With stderr closed too, the status is all that is left to report with.
-        let _ = writeln!(io::stderr(), "{heading}{}", message.trim_end());
+        complain(&format!("{heading}{}", message.trim_end()));
         status
     }
+}
+
+fn complain(message: &str) {
+    // With stderr closed too, the status is all that is left to report with.
+    let _ = writeln!(io::stderr(), "{message}");
 }
 
 impl From<Exit> for ExitCode {

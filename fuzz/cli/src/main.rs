@@ -2,6 +2,8 @@
 
 mod commands;
 mod exit;
+mod options;
+mod progress;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

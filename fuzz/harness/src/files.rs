@@ -36,7 +36,16 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
     read_limited(path).map_err(FileError::during("read", path))
 }
 
-pub(crate) fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
+/// The bytes of a file that `#include` names. A pipe or a device there could block for ever.
+pub(crate) fn read_included(path: &Path) -> io::Result<Vec<u8>> {
+    match fs::metadata(path)?.file_type() {
+        kind if kind.is_file() => read_limited(path),
+        kind if kind.is_dir() => Err(io::ErrorKind::NotFound.into()),
+        _ => Err(io::Error::other("it is not a regular file")),
+    }
+}
+
+fn read_limited(path: &Path) -> io::Result<Vec<u8>> {
     let too_large = || io::Error::other(format!("it is over {} MiB", MAX_FILE_BYTES >> 20));
     let file = File::open(path)?;
     let stated_size = file.metadata()?.len();

@@ -1,10 +1,46 @@
 //! Sweeps over pass orders, blame and reduction for phasefuzz.
+//!
+//! A [`sweep`] puts each [`program`] to a [`subject`], such as the [`builtin`] compiler. To
+//! [`examine`] one is to start an [`experiment`], whose [`judge`] holds every variant to the
+//! baseline, and to [`walk`] the [`graph`] of its variants as the [`plan`] asks. A wrong edge gets
+//! its [`blame`] and becomes a [`suspect`]; [`triage`] makes findings of those, each with a
+//! [`case`] to [`replay`].
 
+pub mod blame;
+pub mod builtin;
+pub mod case;
+pub mod effects;
+mod evidence;
+pub mod examine;
+pub mod experiment;
+pub mod failure;
 pub mod files;
+pub mod fuzzing;
+pub mod graph;
+pub mod groups;
+pub mod judge;
+pub mod load;
+mod mismatch;
+pub mod panics;
+mod pending;
+pub mod plan;
+pub mod program;
+pub mod reduce;
+pub mod reduce_file;
+pub mod replay;
+pub mod results;
+mod root;
+pub mod saved;
+pub mod subject;
+pub mod summary;
+pub mod suspect;
+pub mod sweep;
 pub mod threads;
+pub mod toolchain;
+pub mod triage;
+pub mod walk;
 
 pub use {
-    phasefuzz_asm as asm, phasefuzz_back as back, phasefuzz_front as front,
-    phasefuzz_generator as generator, phasefuzz_isa as isa, phasefuzz_machine as machine,
-    phasefuzz_reference as reference,
+    pending::asm, pending::generator, phasefuzz_back as back, phasefuzz_front as front,
+    phasefuzz_isa as isa, phasefuzz_machine as machine, phasefuzz_reference as reference,
 };

@@ -1,10 +1,12 @@
 //! Tables and JSON for the results of phasefuzz.
 
+mod summary;
 mod table;
 mod text;
 
 use std::io::{self, Write};
 
+pub use summary::{write_reduction, write_replays, write_sweep};
 pub use table::{Align, Table};
 pub use text::{counted, grouped, printable};
 

@@ -3,14 +3,25 @@
 //! Results go to stdout through `write!`, so that a closed pipe is an error and not a panic.
 //! Progress and diagnostics go to stderr.
 
+mod replay;
+mod sweep;
+
 use crate::exit::Exit;
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Check combinations and orders of passes against the baseline
+    Sweep(Box<sweep::Args>),
+    /// Run saved cases again
+    Replay(replay::Args),
+}
 
 impl Command {
     pub fn run(self) -> anyhow::Result<Exit> {
-        match self {}
+        match self {
+            Command::Sweep(args) => sweep::run(*args),
+            Command::Replay(args) => replay::run(args),
+        }
     }
 
     /// The status for the command's own errors.

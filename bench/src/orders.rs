@@ -1,0 +1,126 @@
+//! Distinct programs checked for each second of CPU, beside the usual loop.
+//!
+//! Each run of the loop counts as one distinct program, though most orders repeat an earlier one.
+//! Our time covers everything from reading the C to the last verdict.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use phasefuzz_crosscheck::own_cpu_time;
+use phasefuzz_harness::back::Faults;
+use phasefuzz_harness::back::passes::Order;
+use phasefuzz_harness::builtin::BuiltIn;
+use phasefuzz_harness::examine::Examiner;
+use phasefuzz_harness::plan::{Orders, Plan, Request};
+use phasefuzz_harness::summary::Summary;
+use phasefuzz_harness::sweep::{Generation, Sweep};
+use phasefuzz_harness::{files, generator, threads};
+use phasefuzz_render::{Align, Table, grouped};
+
+use crate::usual_loop::UsualLoop;
+
+const CORE: &str = "isel,regalloc,copyprop,dce,layout,regstack,storefwd,constfold";
+const SMALL_BENCHMARKS: [&str; 5] = ["bubble", "fib_rec", "loop_sum", "matmul", "strops"];
+/// A sweep that is over sooner is repeated.
+const LEAST_TIME: Duration = Duration::from_secs(2);
+const GENERATED_PROGRAMS: u64 = 1000;
+/// The loop runs on this many generated programs.
+const GENERATED_SAMPLE: u32 = 10;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The orders that the usual loop runs for each row
+    #[arg(long, default_value_t = 40, value_parser = clap::value_parser!(u32).range(10..))]
+    peer_orders: u32,
+
+    /// Also sweep every order of ten passes on each small benchmark, and of twelve on bubble
+    #[arg(long)]
+    deep: bool,
+}
+
+/// One sweep, timed.
+struct Timed {
+    summary: Summary,
+    cpu: Duration,
+    wall: Duration,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let numbers =
+        ["orders", "distinct", "wall s", "CPU s", "us each", "loop ms", "ratio", "in loop runs"];
+    let columns = numbers.map(|heading| (heading, Align::Right));
+    let mut table = Table::new([("work", Align::Left)].into_iter().chain(columns));
+    let mut add_row = |work: String, Timed { summary, cpu, wall }, peer: Duration| {
+        let each = cpu.as_secs_f64() / summary.states as f64;
+        table.row([
+            work,
+            grouped(summary.orders.unwrap_or_default()),
+            grouped(summary.states),
+            format!("{:.2}", wall.as_secs_f64()),
+            format!("{:.2}", cpu.as_secs_f64()),
+            format!("{:.1}", each * 1e6),
+            format!("{:.1}", peer.as_secs_f64() * 1e3),
+            format!("{:.0}", peer.as_secs_f64() / each),
+            format!("{:.0}", cpu.div_duration_f64(peer)),
+        ]);
+    };
+    let mut rows = vec![("bubble", String::from(CORE))];
+    if args.deep {
+        rows.extend(SMALL_BENCHMARKS.map(|name| (name, format!("{CORE},mem2reg,cse"))));
+        rows.push(("bubble", format!("{CORE},mem2reg,cse,licm,color")));
+    }
+    for (name, passes) in rows {
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name).with_extension("c");
+        let passes: Order = passes.parse()?;
+        let peer = UsualLoop::new(&files::read(&path)?)?.time_per_order(args.peer_orders)?;
+        add_row(
+            format!("{name}, {} passes", passes.0.len()),
+            time_sweep(&passes, Some(path))?,
+            peer,
+        );
+    }
+    let peer = time_loop_on_generated(args.peer_orders)?;
+    add_row("generated, every pass".into(), time_sweep(&BuiltIn::every_pass(), None)?, peer);
+    Ok(write!(io::stdout(), "{table}")?)
+}
+
+/// Sweeps every order on `file`, or without one the default orders on generated programs.
+fn time_sweep(passes: &Order, file: Option<PathBuf>) -> Result<Timed> {
+    let mut subject = BuiltIn::new(Faults::NONE);
+    let (passes, orders) = (subject.enlist(passes), file.as_ref().map(|_| Orders::All));
+    let generation =
+        Generation { options: Default::default(), count: Some(GENERATED_PROGRAMS), time: None };
+    let sweep = Sweep {
+        examiner: Examiner::new(&subject),
+        plan: Plan::new(Request { orders, passes, ..Request::default() })?,
+        generation: file.is_none().then_some(generation),
+        files: file.into_iter().collect(),
+        c_options: Default::default(),
+        seed: 1,
+        fail_fast: false,
+    };
+    let pool = threads::pool(None)?;
+    let (started, cpu_before) = (Instant::now(), own_cpu_time());
+    let mut repeats = 0;
+    loop {
+        let search = pool.install(|| sweep.search(&()));
+        ensure!(search.groups.is_empty(), "the sweep found a failure");
+        ensure!(search.summary.complete, "the sweep was not complete: {:?}", search.summary.notes);
+        repeats += 1;
+        if started.elapsed() >= LEAST_TIME {
+            let (cpu, wall) =
+                ((own_cpu_time() - cpu_before) / repeats, started.elapsed() / repeats);
+            return Ok(Timed { summary: search.summary, cpu, wall });
+        }
+    }
+}
+
+fn time_loop_on_generated(orders: u32) -> Result<Duration> {
+    let time_one = |seed: u32| {
+        let source = generator::from_seed(seed.into(), &Default::default()).source();
+        UsualLoop::new(source.as_bytes())?.time_per_order(orders / GENERATED_SAMPLE)
+    };
+    Ok((0..GENERATED_SAMPLE).map(time_one).sum::<Result<Duration>>()? / GENERATED_SAMPLE)
+}

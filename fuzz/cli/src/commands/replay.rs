@@ -1,0 +1,44 @@
+//! `phasefuzz replay`
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use phasefuzz_harness::replay::replay;
+use phasefuzz_harness::{files, threads};
+use phasefuzz_render::{write_json, write_replays};
+
+use crate::exit::Exit;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  phasefuzz replay phasefuzz-out/sweep-0001")]
+pub struct Args {
+    /// Case files, or folders to search for them
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// Leave off the planted faults that a case records
+    #[arg(long)]
+    no_faults: bool,
+
+    /// The number of threads [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let cases = files::find_c_files(&args.paths)?;
+    let replays = threads::pool(args.jobs)?.install(|| replay(&cases, !args.no_faults));
+    if args.json {
+        write_json(io::stdout().lock(), &replays)?;
+    } else {
+        write_replays(io::stdout().lock(), &replays)?;
+    }
+    // One case that cannot run is one bug about which nothing is known.
+    Ok(Exit::for_summary(&replays.summary, true))
+}

@@ -1,0 +1,5 @@
+//! Tests of the `phasefuzz` binary, run as a user would run it.
+
+mod replay;
+mod sandbox;
+mod sweep;

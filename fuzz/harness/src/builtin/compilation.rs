@@ -1,0 +1,265 @@
+//! The built-in compiler at work on one program.
+//!
+//! A variant is the number of its module followed by those of its functions. A pass over functions
+//! therefore runs only on those that it has not met, and a build encodes only those that are new.
+
+use std::iter;
+use std::sync::Arc;
+
+use phasefuzz_back::emit::{LinkError, SourceLines};
+use phasefuzz_back::finalize::{MachineFunction, finalize};
+use phasefuzz_back::ir::{Function, Program};
+use phasefuzz_back::passes::{Applied, Order, PassError, Scope, Settings};
+use phasefuzz_back::{self as back, passes};
+use phasefuzz_front::typed;
+use phasefuzz_machine::Executable;
+use smallvec::SmallVec;
+
+use super::cache::{Cache, ModuleEntry};
+use super::link::{Encoded, Linker};
+use super::{BuiltIn, naive};
+use crate::failure::{Failure, Kind, NoBaseline, Stage};
+use crate::subject::{Build, Compilation, Partial, PassId, Rewrite, Variant, combine};
+use crate::{panics, toolchain};
+
+pub(super) struct CachedCompilation<'a> {
+    subject: &'a BuiltIn,
+    source: &'a typed::Program,
+    cache: Cache<'a>,
+}
+
+impl<'a> CachedCompilation<'a> {
+    pub fn start(
+        subject: &'a BuiltIn,
+        source: &'a typed::Program,
+    ) -> Result<(CachedCompilation<'a>, Variant), NoBaseline> {
+        let lowered = without_panic(Stage::Transform, || back::lower(source, &subject.faults));
+        // What is past a stated limit, or does not link, is the program's fault.
+        let unjudgeable = |error: &dyn ToString| NoBaseline::Unjudgeable(error.to_string());
+        let ir = lowered?.map_err(|error| unjudgeable(&error))?;
+        let linker = Linker::new(&ir.module).map_err(|error| unjudgeable(&error))?;
+        let compilation = CachedCompilation { subject, source, cache: Cache::new(&subject.passes) };
+        let baseline = compilation.intern(ir)?;
+        compilation.module(&baseline).linker.get_or_init(|| Ok(linker));
+        Ok((compilation, baseline))
+    }
+
+    fn module(&self, variant: &Variant) -> &ModuleEntry {
+        self.cache.modules.get(variant.parts[0])
+    }
+
+    fn program(&self, variant: &Variant) -> Program {
+        let functions = variant.parts[1..].iter().map(|&n| self.cache.functions.get(n).ir.clone());
+        Program { module: self.module(variant).ir.clone(), functions: functions.collect() }
+    }
+
+    fn variant(&self, parts: SmallVec<[u32; 4]>) -> Variant {
+        let module = self.cache.modules.get(parts[0]).fingerprint;
+        let functions = parts[1..].iter().map(|&n| self.cache.functions.get(n).fingerprint);
+        Variant { fingerprint: combine(iter::once(module).chain(functions)), parts }
+    }
+
+    fn intern(&self, program: Program) -> Result<Variant, Failure> {
+        let module = self.cache.intern_module(&program.module);
+        let entry = self.cache.modules.get(module);
+        let functions = program.functions.into_iter().map(|it| self.intern_function(entry, it));
+        Ok(self.variant(iter::once(Ok(module)).chain(functions).collect::<Result<_, _>>()?))
+    }
+
+    fn intern_function(
+        &self,
+        module: &ModuleEntry,
+        function: Arc<Function>,
+    ) -> Result<u32, Failure> {
+        self.cache.intern_function(module, function, |function| {
+            let verdict = without_panic(Stage::Verify, || back::verify(function, &module.ir))?;
+            verdict.map_err(|invalid| Failure::compiling(Kind::InvalidCode, Stage::Verify, invalid))
+        })
+    }
+
+    /// The variant that a pass made of `from`, in which most functions are usually as they were.
+    fn intern_change(&self, from: &Variant, changed: Option<Program>) -> Result<Variant, Failure> {
+        let Some(program) = changed else { return Ok(from.clone()) };
+        let module = self.module(from);
+        if !Arc::ptr_eq(&program.module, &module.ir)
+            || program.functions.len() + 1 != from.parts.len()
+        {
+            return self.intern(program);
+        }
+        let mut parts = from.parts.clone();
+        for (number, function) in parts[1..].iter_mut().zip(program.functions) {
+            if !Arc::ptr_eq(&function, &self.cache.functions.get(*number).ir) {
+                *number = self.intern_function(module, function)?;
+            }
+        }
+        Ok(self.variant(parts))
+    }
+
+    fn apply_to_function(
+        &self,
+        module: &ModuleEntry,
+        from: u32,
+        pass: PassId,
+    ) -> Result<u32, Failure> {
+        let entry = self.cache.functions.get(from);
+        if let Some(known) = entry.successor(pass) {
+            return Ok(known);
+        }
+        let settings = Settings::new(&self.subject.faults);
+        let Applied { changed, tally } = supervised(|| {
+            self.subject.step(pass).run_on_function(&entry.ir, &module.ir, settings)
+        })?;
+        let to =
+            changed.map_or(Ok(from), |changed| self.intern_function(module, Arc::new(changed)))?;
+        if entry.set_successor(pass, to) {
+            self.cache.count(pass, &tally);
+        }
+        Ok(to)
+    }
+
+    fn run(
+        &self,
+        program: &Program,
+        pass: PassId,
+        limit: Option<u64>,
+        renumber: bool,
+    ) -> Result<Applied<Program>, Failure> {
+        let settings = Settings { faults: &self.subject.faults, rewrite_limit: limit, renumber };
+        supervised(|| self.subject.step(pass).run(program, settings))
+    }
+
+    fn finalize(&self, function: &Function) -> Result<MachineFunction, Failure> {
+        without_panic(Stage::Finalize, || finalize(function, &self.subject.faults))?
+            .map_err(not_finalized)
+    }
+
+    /// The function's machine code; none if it is too long for its share of the addresses.
+    fn encode(&self, linker: &Linker, function: &Function) -> Result<Option<Encoded>, Failure> {
+        let code = self.finalize(function)?;
+        match without_panic(Stage::Finalize, || linker.encode(function.symbol, &code))? {
+            Err(LinkError::FunctionTooLarge) => Ok(None),
+            encoded => encoded.map(Some).map_err(not_finalized),
+        }
+    }
+
+    fn build_oversized(&self, variant: &Variant) -> Result<Build, Failure> {
+        let program = self.program(variant);
+        let size_of =
+            |function: &Arc<Function>| Ok(u64::from(self.finalize(function)?.instruction_count()));
+        let size = program.functions.iter().map(size_of).sum::<Result<_, Failure>>()?;
+        Ok(Build {
+            fingerprint: variant.fingerprint,
+            size,
+            executable: self.build_through_text(&program)?,
+        })
+    }
+
+    fn build_through_text(&self, program: &Program) -> Result<Executable, Failure> {
+        let assembly = || back::emit::assembly(program, &self.subject.faults, SourceLines::Omitted);
+        let text = without_panic(Stage::Finalize, assembly)?.map_err(not_finalized)?;
+        Ok(Executable::from(&toolchain::link_one(&text).map_err(not_finalized)?))
+    }
+}
+
+impl Compilation for CachedCompilation<'_> {
+    fn apply(&self, from: &Variant, pass: PassId) -> Result<Variant, Failure> {
+        if self.subject.step(pass).pass.scope() == Scope::Program {
+            let Applied { changed, tally } = self.run(&self.program(from), pass, None, true)?;
+            self.cache.count(pass, &tally);
+            return self.intern_change(from, changed);
+        }
+        let (module, mut parts) = (self.module(from), from.parts.clone());
+        for number in &mut parts[1..] {
+            *number = self.apply_to_function(module, *number, pass)?;
+        }
+        Ok(if parts == from.parts { Variant { parts, ..*from } } else { self.variant(parts) })
+    }
+
+    fn build(&self, variant: &Variant) -> Result<Build, Failure> {
+        let module = self.module(variant);
+        let linker = module.linker.get_or_init(|| Linker::new(&module.ir).map_err(not_finalized));
+        let linker = linker.as_ref().map_err(Failure::clone)?;
+        let mut functions = SmallVec::<[_; 16]>::new();
+        for entry in variant.parts[1..].iter().map(|&number| self.cache.functions.get(number)) {
+            match entry.code.get_or_init(|| self.encode(linker, &entry.ir).map_err(Box::new)) {
+                Ok(Some(encoded)) => functions.push(encoded),
+                Ok(None) => return self.build_oversized(variant),
+                Err(failure) => return Err(Failure::clone(failure)),
+            }
+        }
+        Ok(linker.link(module.fingerprint, &functions))
+    }
+
+    fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial {
+        match self.run(&self.program(from), pass, limit, true) {
+            Ok(Applied { changed, tally }) => Partial {
+                variant: self.intern_change(from, changed),
+                rewrites: tally.rewrites,
+                last_rule: tally.last_rule.map(|rule| rule.name.into()),
+            },
+            Err(failure) => Partial { variant: Err(failure), rewrites: 0, last_rule: None },
+        }
+    }
+
+    fn build_plainly(&self, order: &[PassId]) -> Result<Executable, Failure> {
+        let order = Order(order.iter().map(|&pass| self.subject.step(pass)).collect());
+        let optimise = || toolchain::optimise(self.source, &order, &self.subject.faults);
+        let program = without_panic(Stage::Transform, optimise)?;
+        self.build_through_text(
+            &program.map_err(|e| Failure::compiling(Kind::Crash, Stage::Transform, e))?,
+        )
+    }
+
+    fn build_independently(&self, variant: &Variant, junk: i64) -> Option<Executable> {
+        let text = naive::assembly(&self.program(variant), junk)?;
+        Some(Executable::from(&toolchain::link_one(&text).ok()?))
+    }
+
+    fn listing(&self, variant: &Variant) -> String {
+        self.program(variant).to_string()
+    }
+
+    fn show_rewrite(&self, from: &Variant, pass: PassId, number: u64) -> Option<Rewrite> {
+        let input = self.program(from);
+        let after = |limit| {
+            let applied = self.run(&input, pass, Some(limit), false).ok()?;
+            Some(applied.changed.unwrap_or_else(|| input.clone()))
+        };
+        let (before, after) = (after(number - 1)?, after(number)?);
+        let changed = before.functions.iter().zip(&after.functions).find(|(old, new)| old != new);
+        let function = changed.map(|(old, _)| before.module.symbols[old.symbol].name.to_string());
+        // IR that the verifier refuses may be too broken to print.
+        let after = panics::catch(|| after.to_string()).ok()?;
+        Some(Rewrite { function, before: before.to_string(), after })
+    }
+
+    fn read_listing(&self, text: &str) -> Result<Variant, String> {
+        let program = text.parse::<Program>().map_err(|error| error.to_string())?;
+        self.intern(program).map_err(|failure| failure.actual)
+    }
+
+    fn rule_counts(&self) -> Vec<Vec<u64>> {
+        self.cache.rule_counts()
+    }
+
+    fn footprint(&self) -> u64 {
+        self.cache.footprint()
+    }
+}
+
+fn without_panic<T>(stage: Stage, work: impl FnOnce() -> T) -> Result<T, Failure> {
+    panics::catch(work).map_err(|panic| Failure::compiling(Kind::Crash, stage, panic))
+}
+
+/// Runs a pass. The driver catches its panics; this keeps them off the terminal.
+fn supervised<T>(run: impl FnOnce() -> Result<T, PassError>) -> Result<T, Failure> {
+    without_panic(Stage::Transform, run)?.map_err(|error| {
+        let kind =
+            if error.failure == passes::Failure::DoesNotEnd { Kind::Hang } else { Kind::Crash };
+        Failure::compiling(kind, Stage::Transform, format_args!("the pass {}", error.failure))
+    })
+}
+
+fn not_finalized(error: impl std::fmt::Display) -> Failure {
+    Failure::compiling(Kind::InvalidCode, Stage::Finalize, error)
+}

@@ -1,0 +1,99 @@
+//! The compiler in this workspace, as a [`Subject`].
+
+mod cache;
+mod compilation;
+mod link;
+mod naive;
+
+use phasefuzz_back::Faults;
+use phasefuzz_back::passes::{Order, PASSES, Pass, RuleKind, Step};
+
+use self::compilation::CachedCompilation;
+use crate::failure::NoBaseline;
+use crate::program::TestProgram;
+use crate::subject::{Compilation, Identity, PassId, PassInfo, RuleInfo, Subject, Variant};
+
+/// The built-in compiler, with some faults on and some passes enlisted.
+#[derive(Clone)]
+pub struct BuiltIn {
+    faults: Faults,
+    steps: Vec<Step>,
+    passes: Vec<PassInfo>,
+}
+
+impl BuiltIn {
+    /// What case files call it.
+    pub const NAME: &str = "phasefuzz";
+
+    /// The compiler with `faults` on, and no passes yet.
+    pub fn new(faults: Faults) -> BuiltIn {
+        BuiltIn { faults, steps: Vec::new(), passes: Vec::new() }
+    }
+
+    /// Makes the passes of `order` available, and gives the order as their ids.
+    pub fn enlist(&mut self, order: &Order) -> Vec<PassId> {
+        order.0.iter().map(|&step| self.enlist_step(step)).collect()
+    }
+
+    /// Makes every pass available, with its default parameters.
+    pub fn enlist_every_pass(&mut self) -> Vec<PassId> {
+        self.enlist(&BuiltIn::every_pass())
+    }
+
+    /// Every pass once, with its default parameters.
+    pub fn every_pass() -> Order {
+        Order(PASSES.iter().map(|pass| Step::new(pass)).collect())
+    }
+
+    /// A pass with its defaults, and with each parameter in turn at each of its extremes.
+    pub(crate) fn steps_of(pass: &'static Pass) -> Vec<Step> {
+        let extremes = pass.parameters.iter().flat_map(|parameter| {
+            let values = [0, parameter.max].into_iter().filter(|&value| value != parameter.default);
+            values.map(|value| format!("{}:{}={value}", pass.name, parameter.name))
+        });
+        let varied = extremes.map(|text| text.parse().expect("the table's own names and limits"));
+        [Step::new(pass)].into_iter().chain(varied).collect()
+    }
+
+    fn enlist_step(&mut self, step: Step) -> PassId {
+        let index = self.steps.iter().position(|&known| known == step).unwrap_or_else(|| {
+            let rules = step.pass.rules.iter().map(|rule| RuleInfo {
+                name: rule.name.into(),
+                rewrites: rule.kind == RuleKind::Rewrite,
+            });
+            let (name, spelling) = (step.pass.name.into(), step.to_string());
+            self.passes.push(PassInfo { name, spelling, rules: rules.collect() });
+            self.steps.push(step);
+            self.steps.len() - 1
+        });
+        PassId(index as u32)
+    }
+
+    fn step(&self, pass: PassId) -> Step {
+        self.steps[pass.index()]
+    }
+}
+
+impl Subject for BuiltIn {
+    fn identity(&self) -> Identity {
+        let faults = self.faults.iter().map(|fault| fault.name.into()).collect();
+        Identity { name: BuiltIn::NAME.into(), version: env!("CARGO_PKG_VERSION").into(), faults }
+    }
+
+    fn passes(&self) -> &[PassInfo] {
+        &self.passes
+    }
+
+    fn start<'a>(
+        &'a self,
+        program: &'a TestProgram,
+    ) -> Result<(Box<dyn Compilation + 'a>, Variant), NoBaseline> {
+        let (compilation, baseline) = CachedCompilation::start(self, &program.typed)?;
+        Ok((Box::new(compilation), baseline))
+    }
+
+    fn with_only(&self, faults: &[String]) -> Box<dyn Subject + '_> {
+        let kept = self.faults.iter().filter(|fault| faults.iter().any(|name| name == fault.name));
+        Box::new(BuiltIn { faults: kept.collect(), ..self.clone() })
+    }
+}

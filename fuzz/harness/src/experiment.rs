@@ -1,0 +1,208 @@
+//! One program under one subject: a baseline that is known to be right, and verdicts against it.
+
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use phasefuzz_machine::Executable;
+use rustc_hash::FxBuildHasher;
+
+use crate::failure::{Failure, Kind, NoBaseline, Stage};
+use crate::graph::Witness;
+use crate::judge::{Behaviour, Cost, Judge, Patience, Verdict};
+use crate::program::TestProgram;
+use crate::subject::{Compilation, Fingerprint, PassId, Subject, Variant, spell};
+
+/// How often a pass that is suspected of giving two results is run again.
+const REPEATS_ON_SUSPICION: usize = 16;
+
+/// The fast path and the plain path gave different answers, so neither can be trusted.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[error("the order `{order}` {fast} in the sweep, but {plain} through assembly text")]
+pub struct Disagreement {
+    order: String,
+    fast: String,
+    plain: String,
+}
+
+/// How hard to look for a pass that gives two results.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Scrutiny {
+    /// Each pass runs once.
+    Once,
+    /// Each pass runs many times.
+    Repeated,
+}
+
+impl Scrutiny {
+    pub(crate) fn repeats(self) -> usize {
+        if self == Scrutiny::Repeated { REPEATS_ON_SUSPICION } else { 0 }
+    }
+
+    /// What it takes to see a failure of this kind again.
+    pub fn to_reproduce(kind: Kind) -> Scrutiny {
+        if kind == Kind::Nondeterministic { Scrutiny::Repeated } else { Scrutiny::Once }
+    }
+}
+
+/// The first wrong step of an order.
+pub struct WrongStep {
+    /// The number of passes up to and including the wrong one.
+    pub length: usize,
+    /// The last correct program.
+    pub input: Variant,
+    /// What went wrong.
+    pub failure: Arc<Failure>,
+}
+
+/// A program whose baseline has run, ready to judge variants. Each executable runs once.
+pub struct Experiment<'a> {
+    subject: &'a dyn Subject,
+    compilation: Box<dyn Compilation + 'a>,
+    baseline: Variant,
+    baseline_cost: Cost,
+    judge: Judge<'a>,
+    verdicts: DashMap<Fingerprint, Verdict, FxBuildHasher>,
+}
+
+impl<'a> Experiment<'a> {
+    /// Builds and runs the baseline, and holds it to what the reference `expected`, if anything.
+    pub fn start(
+        subject: &'a dyn Subject,
+        program: &'a TestProgram,
+        expected: Option<&Behaviour>,
+        patience: Patience,
+    ) -> Result<Experiment<'a>, NoBaseline> {
+        let (compilation, baseline) = subject.start(program)?;
+        let build = compilation.build(&baseline)?;
+        let judge = Judge::from_baseline(&build.executable, &program.stdin, expected, patience)?;
+        let baseline_cost = Cost { size: build.size, executed: judge.baseline_executed() };
+        let verdicts = DashMap::from_iter([(build.fingerprint, Ok(baseline_cost))]);
+        Ok(Experiment { subject, compilation, baseline, baseline_cost, judge, verdicts })
+    }
+
+    /// The compiler under test.
+    pub fn subject(&self) -> &'a dyn Subject {
+        self.subject
+    }
+
+    /// The subject's work on this program.
+    pub fn compilation(&self) -> &dyn Compilation {
+        &*self.compilation
+    }
+
+    /// The unoptimised program.
+    pub fn baseline(&self) -> &Variant {
+        &self.baseline
+    }
+
+    /// Its size and run time.
+    pub fn baseline_cost(&self) -> Cost {
+        self.baseline_cost
+    }
+
+    /// The number of distinct executables that have run.
+    pub fn simulations(&self) -> u64 {
+        self.verdicts.len() as u64
+    }
+
+    /// Whether `variant` behaves as the baseline does.
+    pub fn verdict(&self, variant: &Variant) -> Verdict {
+        let build = self.compilation.build(variant)?;
+        if let Some(known) = self.verdicts.get(&build.fingerprint) {
+            return known.clone();
+        }
+        let executed = self.judge.check(&build.executable);
+        let verdict =
+            executed.map(|executed| Cost { size: build.size, executed }).map_err(Arc::new);
+        self.verdicts.insert(build.fingerprint, verdict.clone());
+        verdict
+    }
+
+    /// Applies `pass`, and then again `repeats` times without the cache; all must agree.
+    pub fn apply_repeatedly(
+        &self,
+        from: &Variant,
+        pass: PassId,
+        repeats: usize,
+    ) -> Result<Variant, Failure> {
+        let first = self.compilation.apply(from, pass);
+        let outcome = |result: &Result<Variant, Failure>| {
+            result.as_ref().map(|variant| variant.fingerprint).map_err(|failure| failure.kind)
+        };
+        let again = |_| self.compilation.apply_afresh(from, pass, None).variant;
+        if (0..repeats).map(again).all(|other| outcome(&other) == outcome(&first)) {
+            return first;
+        }
+        Err(Failure {
+            kind: Kind::Nondeterministic,
+            stage: Stage::Transform,
+            expected: "the pass gives one result for one input".into(),
+            actual: "it gave two".into(),
+        })
+    }
+
+    /// Judges each prefix of `order`, starting at `from`, and gives the last program.
+    pub fn follow(
+        &self,
+        from: &Variant,
+        order: &[PassId],
+        scrutiny: Scrutiny,
+    ) -> Result<Variant, WrongStep> {
+        let mut current = from.clone();
+        for (at, &pass) in order.iter().enumerate() {
+            let next = self.apply_repeatedly(&current, pass, scrutiny.repeats()).map_err(Arc::new);
+            match next.and_then(|next| self.verdict(&next).map(|_| next)) {
+                Ok(next) => current = next,
+                Err(failure) => return Err(WrongStep { length: at + 1, input: current, failure }),
+            }
+        }
+        Ok(current)
+    }
+
+    /// Checks that `order`, which the fast path found correct at `cost`, is so on the plain path.
+    /// If it is not and a pass is to blame for giving two results, that is the answer.
+    pub fn audit(&self, order: &[PassId], cost: Cost) -> Result<Option<Witness>, Disagreement> {
+        let plain = self.check_plainly(order);
+        if plain == Ok(cost.executed) {
+            return Ok(None);
+        }
+        match self.follow(&self.baseline, order, Scrutiny::Repeated) {
+            Err(wrong) => {
+                Ok(Some(Witness { order: order[..wrong.length].to_vec(), failure: wrong.failure }))
+            }
+            Ok(_) => Err(Disagreement::new(
+                self.subject,
+                order,
+                Ok(cost.executed),
+                plain.as_ref().copied(),
+            )),
+        }
+    }
+
+    /// Whether `executable`, wherever it came from, behaves as the baseline does.
+    pub fn accepts(&self, executable: &Executable) -> bool {
+        self.judge.check(executable).is_ok()
+    }
+
+    /// Compiles `order` as a user would and runs it, giving the instructions executed.
+    pub fn check_plainly(&self, order: &[PassId]) -> Result<u64, Failure> {
+        self.judge.check(&self.compilation.build_plainly(order)?)
+    }
+}
+
+impl Disagreement {
+    /// Each path either executed so many instructions correctly, or failed.
+    pub(crate) fn new(
+        subject: &dyn Subject,
+        order: &[PassId],
+        fast: Result<u64, &Failure>,
+        plain: Result<u64, &Failure>,
+    ) -> Disagreement {
+        let describe = |path: Result<u64, &Failure>| match path {
+            Ok(executed) => format!("is correct in {executed} instructions"),
+            Err(failure) => format!("fails ({})", failure.actual),
+        };
+        let order = spell(subject, order).join(",");
+        Disagreement { order, fast: describe(fast), plain: describe(plain) }
+    }
+}

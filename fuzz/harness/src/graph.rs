@@ -1,0 +1,333 @@
+//! The graph whose nodes are distinct programs and whose edges are passes.
+//!
+//! Millions of orders lead to a few thousand programs, so walks ask for edges, and each edge is
+//! computed once and each program judged once. Edges are computed in parallel, a batch at a time,
+//! and then entered in the order in which they were asked for. Node numbers, counts and witnesses
+//! therefore do not depend on the number of threads.
+
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::effects::Effects;
+use crate::experiment::{Disagreement, Experiment, Scrutiny};
+use crate::failure::Failure;
+use crate::judge::{Cost, Verdict};
+use crate::subject::{Fingerprint, PassId, Variant};
+
+/// Edges computed between two looks at the budget.
+const BATCH: usize = 4096;
+/// One edge in this many is computed again, without the cache.
+const EDGE_AUDIT_PERIOD: u64 = 128;
+/// One program in this many is also built the plain way.
+const PROGRAM_AUDIT_PERIOD: u64 = 512;
+/// Wrong edges kept for each pass, each with a different symptom. The others are only counted.
+const WITNESSES_PER_PASS: usize = 4;
+
+/// A correct program in the graph.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+pub struct NodeId(u32);
+
+impl NodeId {
+    /// The unoptimised program.
+    pub const BASELINE: NodeId = NodeId(0);
+
+    fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Where a pass leads.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Edge {
+    /// No walk has asked.
+    Unknown,
+    /// To a wrong program, or to none.
+    Wrong,
+    /// To a correct program.
+    To(NodeId),
+}
+
+/// An order whose last pass is the first to go wrong.
+#[derive(Clone, Debug)]
+pub struct Witness {
+    /// The passes; none if the baseline is wrong.
+    pub order: Vec<PassId>,
+    /// What went wrong.
+    pub failure: Arc<Failure>,
+}
+
+/// How far the graph of one program may grow.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Budget {
+    /// To this many distinct programs.
+    States(u64),
+    /// To about this many bytes.
+    Memory(u64),
+}
+
+impl Default for Budget {
+    fn default() -> Budget {
+        Budget::Memory(1536 << 20)
+    }
+}
+
+impl fmt::Display for Budget {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Budget::States(limit) => write!(f, "{limit} distinct programs"),
+            Budget::Memory(limit) => {
+                write!(f, "{} MiB, a limit that --max-states replaces", limit >> 20)
+            }
+        }
+    }
+}
+
+/// Why a walk ended early.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+pub enum Halt {
+    /// The budget is spent.
+    #[error("its graph reached {0}")]
+    Budget(Budget),
+    /// The watcher asked for it.
+    #[error("it was stopped")]
+    Stopped,
+    /// The fast path cannot be trusted.
+    #[error(transparent)]
+    Audit(Disagreement),
+}
+
+/// Looks at the graph before each batch of edges, and says whether to go on.
+pub type Watcher<'a> = &'a mut (dyn FnMut(&Progress) -> bool + Send);
+
+/// What a [`Watcher`] is shown.
+pub struct Progress {
+    /// Distinct programs so far.
+    pub states: u64,
+    /// Whether any edge was wrong.
+    pub has_failed: bool,
+}
+
+struct Node {
+    variant: Variant,
+    cost: Cost,
+    /// The edge by which it was first reached.
+    origin: Option<(NodeId, PassId)>,
+}
+
+/// The result of a pass, before it is entered in the graph.
+enum Arrival {
+    Known(Result<NodeId, Arc<Failure>>),
+    New(Variant, Verdict),
+}
+
+/// The part of one program's graph that walks have asked for.
+pub struct Graph<'a> {
+    experiment: &'a Experiment<'a>,
+    budget: Budget,
+    scrutiny: Scrutiny,
+    nodes: Vec<Node>,
+    /// A row for each node, a column for each pass.
+    edges: Vec<Edge>,
+    /// Every distinct program, the wrong ones too.
+    states: FxHashMap<Fingerprint, Result<NodeId, Arc<Failure>>>,
+    effects: Vec<Effects>,
+    witnesses: Vec<Witness>,
+}
+
+impl<'a> Graph<'a> {
+    /// A graph that holds only the baseline.
+    pub fn new(experiment: &'a Experiment<'a>, budget: Budget, scrutiny: Scrutiny) -> Graph<'a> {
+        let mut graph = Graph {
+            experiment,
+            budget,
+            scrutiny,
+            nodes: Vec::new(),
+            edges: Vec::new(),
+            states: FxHashMap::default(),
+            effects: vec![Effects::default(); experiment.subject().passes().len()],
+            witnesses: Vec::new(),
+        };
+        let baseline = Arrival::New(experiment.baseline().clone(), Ok(experiment.baseline_cost()));
+        graph.admit(baseline, None).expect("the baseline is correct");
+        graph
+    }
+
+    /// Where `pass` leads from `node`.
+    pub fn edge(&self, node: NodeId, pass: PassId) -> Edge {
+        self.edges[self.edge_index(node, pass)]
+    }
+
+    /// The program at `node`.
+    pub fn variant(&self, node: NodeId) -> &Variant {
+        &self.nodes[node.index()].variant
+    }
+
+    /// The size and run time of the program at `node`.
+    pub fn cost(&self, node: NodeId) -> Cost {
+        self.nodes[node.index()].cost
+    }
+
+    /// The number of distinct programs, the wrong ones included.
+    pub fn states(&self) -> u64 {
+        self.states.len() as u64
+    }
+
+    /// What each pass did on the edges so far.
+    pub fn effects(&self) -> &[Effects] {
+        &self.effects
+    }
+
+    /// The first wrong edges of each pass, as orders.
+    pub fn witnesses(&self) -> &[Witness] {
+        &self.witnesses
+    }
+
+    /// Makes sure that each of the `wanted` edges is known.
+    pub fn extend(
+        &mut self,
+        mut wanted: Vec<(NodeId, PassId)>,
+        watcher: Watcher<'_>,
+    ) -> Result<(), Halt> {
+        wanted.retain(|&(node, pass)| self.edge(node, pass) == Edge::Unknown);
+        wanted.sort_unstable();
+        wanted.dedup();
+        let mut pending = wanted.as_slice();
+        while !pending.is_empty() {
+            if !watcher(&Progress { states: self.states(), has_failed: !self.witnesses.is_empty() })
+            {
+                return Err(Halt::Stopped);
+            }
+            let (batch, rest) = pending.split_at(self.room()?.min(pending.len()));
+            self.compute(batch).map_err(Halt::Audit)?;
+            pending = rest;
+        }
+        Ok(())
+    }
+
+    /// How many edges the next batch may hold. Each adds at most one state.
+    fn room(&self) -> Result<usize, Halt> {
+        let room = match self.budget {
+            Budget::States(limit) => limit.saturating_sub(self.states()),
+            Budget::Memory(limit) => {
+                let graph = size_of_val(&*self.nodes) + size_of_val(&*self.edges);
+                let used = graph as u64 + self.experiment.compilation().footprint();
+                limit.saturating_sub(used).div_ceil(used.div_ceil(self.states()))
+            }
+        };
+        if room == 0 { Err(Halt::Budget(self.budget)) } else { Ok(BATCH.min(room as usize)) }
+    }
+
+    fn compute(&mut self, batch: &[(NodeId, PassId)]) -> Result<(), Disagreement> {
+        let first_new = self.nodes.len();
+        let arrivals: Vec<Arrival> =
+            batch.par_iter().map(|&(node, pass)| self.travel(node, pass)).collect();
+        for (&(node, pass), arrival) in batch.iter().zip(arrivals) {
+            let target = self.admit(arrival, Some((node, pass)));
+            self.connect(node, pass, target);
+        }
+        self.audit_programs(first_new)
+    }
+
+    fn travel(&self, node: NodeId, pass: PassId) -> Arrival {
+        let from = self.variant(node);
+        let is_audited = is_sampled(from.fingerprint, pass.0 + 1, EDGE_AUDIT_PERIOD);
+        let repeats = self.scrutiny.repeats().max(is_audited.into());
+        match self.experiment.apply_repeatedly(from, pass, repeats) {
+            Err(failure) => Arrival::Known(Err(Arc::new(failure))),
+            Ok(variant) => match self.states.get(&variant.fingerprint) {
+                Some(known) => Arrival::Known(known.clone()),
+                None => {
+                    let verdict = self.experiment.verdict(&variant);
+                    Arrival::New(variant, verdict)
+                }
+            },
+        }
+    }
+
+    fn admit(
+        &mut self,
+        arrival: Arrival,
+        origin: Option<(NodeId, PassId)>,
+    ) -> Result<NodeId, Arc<Failure>> {
+        let (variant, verdict) = match arrival {
+            Arrival::Known(known) => return known,
+            Arrival::New(variant, verdict) => (variant, verdict),
+        };
+        match self.states.entry(variant.fingerprint) {
+            Entry::Occupied(earlier_in_batch) => earlier_in_batch.get().clone(),
+            Entry::Vacant(entry) => {
+                let state = verdict.map(|cost| {
+                    self.nodes.push(Node { variant, cost, origin });
+                    self.edges.resize(self.nodes.len() * self.effects.len(), Edge::Unknown);
+                    NodeId(self.nodes.len() as u32 - 1)
+                });
+                entry.insert(state).clone()
+            }
+        }
+    }
+
+    fn connect(&mut self, node: NodeId, pass: PassId, target: Result<NodeId, Arc<Failure>>) {
+        let index = self.edge_index(node, pass);
+        self.edges[index] = target.as_ref().map_or(Edge::Wrong, |&target| Edge::To(target));
+        match target {
+            Ok(target) if target == node => self.effects[pass.index()].unchanged += 1,
+            Ok(target) => {
+                let (before, after) = (self.cost(node), self.cost(target));
+                self.effects[pass.index()].count_change(before, after);
+            }
+            Err(failure) => {
+                self.effects[pass.index()].broke += 1;
+                let mut order = self.order_to(node);
+                order.push(pass);
+                self.keep_witness(Witness { order, failure });
+            }
+        }
+    }
+
+    fn keep_witness(&mut self, new: Witness) {
+        let rivals = || self.witnesses.iter().filter(|old| old.order.last() == new.order.last());
+        if rivals().count() < WITNESSES_PER_PASS && rivals().all(|old| old.failure != new.failure) {
+            self.witnesses.push(new);
+        }
+    }
+
+    /// Audits a sample of the nodes from `first` on. A pass that is caught giving two results
+    /// explains a disagreement, and is a finding; anything else is a fault of the harness.
+    fn audit_programs(&mut self, first: usize) -> Result<(), Disagreement> {
+        let sample: Vec<NodeId> = (first..self.nodes.len())
+            .map(|index| NodeId(index as u32))
+            .filter(|&node| is_sampled(self.variant(node).fingerprint, 0, PROGRAM_AUDIT_PERIOD))
+            .collect();
+        let audit = |&node: &NodeId| self.experiment.audit(&self.order_to(node), self.cost(node));
+        let audits: Vec<_> = sample.par_iter().map(audit).collect();
+        for audit in audits {
+            if let Some(witness) = audit? {
+                self.keep_witness(witness);
+            }
+        }
+        Ok(())
+    }
+
+    /// The order by which `node` was first reached.
+    fn order_to(&self, node: NodeId) -> Vec<PassId> {
+        let origin = |node: NodeId| self.nodes[node.index()].origin;
+        let steps = std::iter::successors(origin(node), |&(from, _)| origin(from));
+        let mut order: Vec<PassId> = steps.map(|(_, pass)| pass).collect();
+        order.reverse();
+        order
+    }
+
+    fn edge_index(&self, node: NodeId, pass: PassId) -> usize {
+        node.index() * self.effects.len() + pass.index()
+    }
+}
+
+/// Chooses by hash, so that every run audits the same edges and programs.
+fn is_sampled(fingerprint: Fingerprint, salt: u32, period: u64) -> bool {
+    let hash = xxhash_rust::xxh3::xxh3_64_with_seed(&fingerprint.to_le_bytes(), salt.into());
+    hash.is_multiple_of(period)
+}

@@ -1,0 +1,197 @@
+//! The three judges: the reference interpreter says what a program should do, the baseline run is
+//! held to that, and every variant is held to the baseline and to the machine's own checks.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+
+use phasefuzz_front::Diagnostic;
+use phasefuzz_machine::{self as machine, End, Executable, Machine, Outcome, Unsupported};
+use phasefuzz_reference as reference;
+
+use crate::failure::{Failure, Kind, NoBaseline, Stage};
+use crate::mismatch::describe_mismatch;
+use crate::program::Specimen;
+
+/// `argv[0]`, which is all of `argv`.
+const PROGRAM_NAME: &str = "program";
+/// A variant may execute this many times the baseline's instructions, plus [`SPARE_FUEL`].
+const FUEL_FACTOR: u64 = 20;
+const SPARE_FUEL: u64 = 1_000_000;
+/// A run that lacks fuel or stack is tried again with this many times more of each.
+const RETRY_FACTOR: u64 = 16;
+/// A generous guess at the baseline's instructions for one step of the reference.
+const INSTRUCTIONS_PER_STEP: u64 = 4;
+/// A variant may print this much more than the baseline, so that a report can show what it was.
+const SPARE_OUTPUT: usize = 256;
+
+/// What the reference saw a well-defined program do.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Behaviour {
+    /// Standard output.
+    pub stdout: Vec<u8>,
+    /// The exit status.
+    pub status: u8,
+    /// The reference's steps.
+    pub steps: u64,
+}
+
+impl Behaviour {
+    /// The behaviour, if the program ran to its exit.
+    pub fn of(outcome: reference::Outcome) -> Option<Behaviour> {
+        let reference::End::Exit(status) = outcome.end else { return None };
+        Some(Behaviour { stdout: outcome.stdout, status, steps: outcome.steps })
+    }
+}
+
+/// What a correct program costs, in machine instructions.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub struct Cost {
+    /// The static count.
+    pub size: u64,
+    /// The dynamic count.
+    pub executed: u64,
+}
+
+/// Whether a program is correct.
+pub type Verdict = Result<Cost, Arc<Failure>>;
+
+/// Whether a run that lacks fuel or stack gets a second try.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Patience {
+    /// It does: for anything that is reported.
+    Ample,
+    /// It does not: for the many candidates of a search whose result is judged again.
+    Brief,
+}
+
+/// What the program must do; none if it is too long for the reference; or why it cannot be judged.
+pub fn consult_reference(specimen: &Specimen) -> Result<Option<Behaviour>, String> {
+    let (stdin, args) = (&specimen.program.stdin, &[PROGRAM_NAME.into()]);
+    let options = reference::Options { stdin, args, ..reference::Options::default() };
+    let outcome = reference::run(&specimen.program.typed, &options);
+    match outcome.end {
+        reference::End::Exit(_) | reference::End::Exceeded(_) => Ok(Behaviour::of(outcome)),
+        reference::End::Abort => Err("it aborts, or one of its assertions fails".into()),
+        reference::End::Unsupported(what) => Err(what),
+        reference::End::Undefined(what, place) => {
+            let diagnostic = Diagnostic::new(place, format!("it has no one right answer: {what}"));
+            Err(diagnostic.render(&specimen.sources))
+        }
+    }
+}
+
+/// The limits of one run.
+#[derive(Clone, Copy)]
+struct Limits {
+    fuel: u64,
+    stack: u64,
+    output: usize,
+}
+
+/// Holds executables to a baseline run.
+pub struct Judge<'a> {
+    stdin: &'a [u8],
+    patience: Patience,
+    limits: Limits,
+    baseline: Outcome,
+}
+
+impl<'a> Judge<'a> {
+    /// Runs the baseline, which must do what is `expected`, or without that at least exit.
+    pub fn from_baseline(
+        executable: &Executable,
+        stdin: &'a [u8],
+        expected: Option<&Behaviour>,
+        patience: Patience,
+    ) -> Result<Judge<'a>, NoBaseline> {
+        let machine::Options { fuel, stack, output_limit: output, .. } = Default::default();
+        let fuel = expected.map_or(fuel, |it| fuel_for(it.steps * INSTRUCTIONS_PER_STEP));
+        let mut limits = Limits { fuel, stack, output };
+        let mut baseline = run(executable, stdin, limits);
+        // Without the reference's count, the first try had all the fuel that there is.
+        let is_final = expected.is_none() && baseline.end == End::OutOfFuel;
+        if patience == Patience::Ample && ran_short(&baseline) && !is_final {
+            limits = Limits { stack: machine::Options::MAX_STACK, ..limits.for_retry() };
+            baseline = run(executable, stdin, limits);
+        }
+        match (expected, baseline.end) {
+            (Some(it), end) if end != End::Exit(it.status) || baseline.stdout != it.stdout => {
+                let wanted = (End::Exit(it.status), &*it.stdout);
+                Err(failure(Kind::WrongBaseline, "output", wanted, (end, &baseline.stdout)).into())
+            }
+            (_, End::Exit(_)) => {
+                limits.fuel = fuel_for(baseline.instructions);
+                limits.output = baseline.stdout.len().max(baseline.stderr.len()) + SPARE_OUTPUT;
+                Ok(Judge { stdin, patience, limits, baseline })
+            }
+            (_, end) => Err(NoBaseline::Unjudgeable(format!(
+                "its baseline does not exit ({end}), and the reference did not say why"
+            ))),
+        }
+    }
+
+    /// The instructions that the baseline executed.
+    pub fn baseline_executed(&self) -> u64 {
+        self.baseline.instructions
+    }
+
+    /// The instructions that `executable` executes, if it does what the baseline did.
+    pub fn check(&self, executable: &Executable) -> Result<u64, Failure> {
+        let mut outcome = run(executable, self.stdin, self.limits);
+        if self.patience == Patience::Ample && ran_short(&outcome) {
+            outcome = run(executable, self.stdin, self.limits.for_retry());
+        }
+        let kind = match outcome.end {
+            End::Exit(_) | End::OutputLimit => Kind::WrongOutput,
+            End::Trap(_) | End::OutOfStack | End::Unsupported(_) => Kind::Trap,
+            End::Abi(_) => Kind::Abi,
+            End::OutOfFuel => Kind::Hang,
+        };
+        let (wanted, got) = (&self.baseline, &outcome);
+        if got.end != wanted.end || got.stdout != wanted.stdout {
+            Err(failure(kind, "output", (wanted.end, &wanted.stdout), (got.end, &got.stdout)))
+        } else if got.stderr != wanted.stderr {
+            Err(failure(kind, "stderr", (wanted.end, &wanted.stderr), (got.end, &got.stderr)))
+        } else {
+            Ok(got.instructions)
+        }
+    }
+}
+
+impl Limits {
+    fn for_retry(self) -> Limits {
+        let stack = (self.stack * RETRY_FACTOR).min(machine::Options::MAX_STACK);
+        Limits { fuel: self.fuel.saturating_mul(RETRY_FACTOR), stack, ..self }
+    }
+}
+
+fn fuel_for(instructions: u64) -> u64 {
+    instructions * FUEL_FACTOR + SPARE_FUEL
+}
+
+fn ran_short(outcome: &Outcome) -> bool {
+    matches!(outcome.end, End::OutOfFuel | End::OutOfStack)
+}
+
+fn failure(kind: Kind, stream: &str, wanted: (End, &[u8]), got: (End, &[u8])) -> Failure {
+    let [expected, actual] = describe_mismatch(stream, wanted, got);
+    Failure { kind, stage: Stage::Run, expected, actual }
+}
+
+fn run(executable: &Executable, stdin: &[u8], limits: Limits) -> Outcome {
+    thread_local! {
+        static MACHINE: RefCell<Machine> = RefCell::new(Machine::new());
+        static ARGS: [Vec<u8>; 1] = [PROGRAM_NAME.into()];
+    }
+    let Limits { fuel, stack, output: output_limit } = limits;
+    let outcome = ARGS.with(|args| {
+        let options =
+            machine::Options { fuel, stack, output_limit, stdin, args, ..Default::default() };
+        MACHINE.with_borrow_mut(|machine| machine.run(executable, &options))
+    });
+    // The host's lack of memory says nothing about the compiler, so it must not become a verdict.
+    if let End::Unsupported(lack @ Unsupported::Memory(_)) = outcome.end {
+        panic!("{lack}");
+    }
+    outcome
+}

@@ -1,0 +1,225 @@
+//! Which orders a sweep asks for, and the walk that this means for each program.
+
+use std::str::FromStr;
+
+use crate::subject::PassId;
+use crate::walk::{Depth, Exhaustive, MAX_SET, Walk, count_permutations, random_orders};
+
+/// Files get every order of a set up to this size.
+const LARGEST_DEFAULT_SET: usize = 10;
+/// Every order of a larger set than this needs a depth.
+const LARGEST_FULL_SET: usize = 16;
+/// The random orders that files get beside a walk that is not full.
+const RANDOM_ORDERS_FOR_FILES: usize = 200;
+/// The most random orders for one program.
+const MAX_RANDOM_ORDERS: usize = 1_000_000;
+
+/// The default mix for generated programs: most get a few random orders...
+const RANDOM_ORDERS_FOR_GENERATED: usize = 3;
+/// ...and one in this many is small and gets every order...
+const SMALL_PROGRAM_PERIOD: u64 = 8;
+/// ...of this many passes, drawn anew for each.
+const SMALL_PROGRAM_PASSES: usize = 4;
+/// A small program has at most this many lines.
+pub const SMALL_PROGRAM_LINES: usize = 40;
+
+/// The kinds of `--orders`.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Orders {
+    /// Every subset in every order.
+    All,
+    /// Every sequence of any length, repeats included.
+    Closure,
+    /// This many long random orders, with all their prefixes.
+    Random(usize),
+    /// The passes in the order given, with all its prefixes.
+    Fixed,
+}
+
+impl FromStr for Orders {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Orders, String> {
+        match (text, text.strip_prefix("random:").map(str::parse)) {
+            ("all", _) => Ok(Orders::All),
+            ("closure", _) => Ok(Orders::Closure),
+            ("fixed", _) => Ok(Orders::Fixed),
+            (_, Some(Ok(count @ 1..=MAX_RANDOM_ORDERS))) => Ok(Orders::Random(count)),
+            _ => Err(format!(
+                "use all, closure, fixed, or random:N with N from 1 to {MAX_RANDOM_ORDERS}"
+            )),
+        }
+    }
+}
+
+/// What the user asked for, not yet checked.
+#[derive(Clone, Default, Debug)]
+pub struct Request {
+    /// The kind of orders; by default, a mix that suits each program.
+    pub orders: Option<Orders>,
+    /// The passes to combine, or the order to keep to.
+    pub passes: Vec<PassId>,
+    /// The most passes in an order of [`Orders::All`], which it implies.
+    pub depth: Option<usize>,
+    /// Passes that every order must hold.
+    pub required: Vec<PassId>,
+    /// Passes that run before every order.
+    pub prefix: Vec<PassId>,
+}
+
+/// A request that makes no sense.
+#[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum PlanError {
+    #[error("--depth goes with `--orders all` only")]
+    DepthWithoutAll,
+    #[error(
+        "every order of {0} passes is too many; give --depth, or at most {LARGEST_FULL_SET} passes"
+    )]
+    NeedsDepth(usize),
+    #[error("there are more than 2^64 orders of that depth; give a smaller --depth")]
+    TooDeep,
+    #[error("at most {MAX_SET} passes can be combined in every order, and these are {0}")]
+    TooManyPasses(usize),
+    #[error("a pass given to --require is not among the passes to combine")]
+    RequiredOutsideSet,
+    #[error("no order of {depth} passes holds the {required} given to --require")]
+    TooShallow { depth: usize, required: usize },
+}
+
+/// How a program came to be swept, which decides its default orders.
+#[derive(Clone, Copy, PartialEq, Eq, Debug)]
+pub enum Role {
+    /// The user gave it.
+    File,
+    /// It was generated at the size asked for.
+    Generated,
+    /// It was generated small, to afford every order of a few passes.
+    Small,
+}
+
+/// A request that can be carried out.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    orders: Option<Orders>,
+    depth: Option<usize>,
+    /// The passes as given, with any repeats.
+    given: Vec<PassId>,
+    /// The walk of no orders, from which each program's is made.
+    base: Walk,
+}
+
+impl Plan {
+    /// Checks `request`.
+    pub fn new(request: Request) -> Result<Plan, PlanError> {
+        let Request { orders, passes, depth, required, prefix } = request;
+        let orders = orders.or(depth.map(|_| Orders::All));
+        let (set, required) = (distinct(&passes), distinct(&required));
+        let longest = depth.unwrap_or(set.len());
+        if !required.iter().all(|pass| set.contains(pass)) {
+            return Err(PlanError::RequiredOutsideSet);
+        }
+        match orders {
+            None | Some(Orders::All) if set.len() > MAX_SET => {
+                return Err(PlanError::TooManyPasses(set.len()));
+            }
+            Some(Orders::All) if depth.is_none() && set.len() > LARGEST_FULL_SET => {
+                return Err(PlanError::NeedsDepth(set.len()));
+            }
+            Some(Orders::All) if count_permutations(set.len(), 0, longest) > u64::MAX.into() => {
+                return Err(PlanError::TooDeep);
+            }
+            Some(Orders::All) if longest < required.len() => {
+                return Err(PlanError::TooShallow { depth: longest, required: required.len() });
+            }
+            Some(Orders::All) => {}
+            _ if depth.is_some() => return Err(PlanError::DepthWithoutAll),
+            _ => {}
+        }
+        let base = Walk { prefix, set, required, ..Walk::default() };
+        Ok(Plan { orders, depth, given: passes, base })
+    }
+
+    /// Whether the orders are finitely many.
+    pub fn counts_orders(&self) -> bool {
+        self.orders != Some(Orders::Closure)
+    }
+
+    /// The role of generated program number `index`.
+    pub fn role_of_generated(&self, index: u64) -> Role {
+        let is_small = self.orders.is_none() && (index + 1).is_multiple_of(SMALL_PROGRAM_PERIOD);
+        if is_small { Role::Small } else { Role::Generated }
+    }
+
+    /// The walk for one program. `seed` decides whatever is random.
+    pub fn walk(&self, role: Role, seed: u64) -> Walk {
+        let mut walk = self.base.clone();
+        let every_order = |depth| Some(Exhaustive::Permutations(Depth::UpTo(depth)));
+        let random = |count| random_orders(&self.base.set, &self.base.required, count, seed);
+        match (self.orders, role) {
+            (Some(Orders::All), _) => walk.exhaustive = every_order(self.depth.unwrap_or(MAX_SET)),
+            (Some(Orders::Closure), _) => walk.exhaustive = Some(Exhaustive::Closure),
+            (Some(Orders::Random(count)), _) => walk.listed = random(count),
+            (Some(Orders::Fixed), _) => walk.listed = vec![self.given.clone()],
+            (None, Role::File) if walk.set.len() <= LARGEST_DEFAULT_SET => {
+                walk.exhaustive = every_order(MAX_SET);
+            }
+            (None, Role::File) => {
+                walk.exhaustive = Some(Exhaustive::Permutations(Depth::Quick));
+                walk.listed = random(RANDOM_ORDERS_FOR_FILES);
+            }
+            (None, Role::Generated) => walk.listed = random(RANDOM_ORDERS_FOR_GENERATED),
+            (None, Role::Small) => {
+                fastrand::Rng::with_seed(seed).shuffle(&mut walk.set);
+                walk.set.sort_by_key(|pass| !self.base.required.contains(pass));
+                walk.set.truncate(SMALL_PROGRAM_PASSES.max(walk.required.len()));
+                walk.exhaustive = every_order(MAX_SET);
+            }
+        }
+        walk
+    }
+}
+
+/// `passes` without its repeats.
+pub(crate) fn distinct(passes: &[PassId]) -> Vec<PassId> {
+    let mut seen = rustc_hash::FxHashSet::default();
+    passes.iter().copied().filter(|&pass| seen.insert(pass)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn request(passes: u32) -> Request {
+        Request { passes: (0..passes).map(PassId).collect(), ..Request::default() }
+    }
+
+    #[test]
+    fn senseless_requests_are_refused() {
+        let refusal = |request| Plan::new(request).err();
+        let all = Some(Orders::All);
+        assert_eq!(refusal(Request { orders: all, ..request(16) }), None);
+        assert_eq!(
+            refusal(Request { orders: all, ..request(17) }),
+            Some(PlanError::NeedsDepth(17))
+        );
+        assert_eq!(refusal(Request { depth: Some(3), ..request(40) }), None);
+        assert_eq!(refusal(Request { depth: Some(30), ..request(40) }), Some(PlanError::TooDeep));
+        assert_eq!(
+            refusal(Request { orders: Some(Orders::Closure), depth: Some(2), ..request(4) }),
+            Some(PlanError::DepthWithoutAll)
+        );
+        assert_eq!(
+            refusal(Request { required: vec![PassId(4)], ..request(4) }),
+            Some(PlanError::RequiredOutsideSet)
+        );
+    }
+
+    #[test]
+    fn a_small_program_keeps_the_required_pass_among_its_few() {
+        let plan = Plan::new(Request { required: vec![PassId(33)], ..request(40) }).unwrap();
+        let sets: Vec<_> = (0..20).map(|seed| plan.walk(Role::Small, seed).set).collect();
+        assert!(sets.iter().all(|set| set.len() == SMALL_PROGRAM_PASSES && set[0] == PassId(33)));
+        assert_ne!(sets[0], sets[1]);
+    }
+}

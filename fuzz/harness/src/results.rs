@@ -1,0 +1,30 @@
+//! The folders that results go to. Each run gets a new one, so none overwrites another's.
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use crate::files::FileError;
+
+/// Where results go unless the user says otherwise.
+pub const DEFAULT_FOLDER: &str = "phasefuzz-out";
+
+/// Makes `parent/PREFIX-N`, with N above that of every such folder so far.
+pub fn new_folder(parent: &Path, prefix: &str) -> Result<PathBuf, FileError> {
+    let create = || {
+        fs::create_dir_all(parent)?;
+        let number_of = |entry: fs::DirEntry| -> Option<u64> {
+            entry.file_name().to_str()?.strip_prefix(prefix)?.strip_prefix('-')?.parse().ok()
+        };
+        let mut number = fs::read_dir(parent)?.flatten().filter_map(number_of).max().unwrap_or(0);
+        loop {
+            number = number.wrapping_add(1);
+            let folder = parent.join(format!("{prefix}-{number:04}"));
+            // Creation is atomic, so of two runs that chose one number, one moves on.
+            match fs::create_dir(&folder) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+                result => return result.map(|()| folder),
+            }
+        }
+    };
+    create().map_err(FileError::during("create a folder in", parent))
+}

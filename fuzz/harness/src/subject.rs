@@ -1,0 +1,156 @@
+//! What a sweep needs from a compiler: start from C, apply a pass, build an executable.
+//!
+//! The graph, the walks, blame and the reducer see only these traits.
+
+use phasefuzz_machine::Executable;
+use smallvec::SmallVec;
+
+use crate::failure::{Failure, NoBaseline};
+use crate::program::TestProgram;
+
+/// A pass with its parameters, as an index into [`Subject::passes`].
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+pub struct PassId(pub u32);
+
+impl PassId {
+    /// The position in [`Subject::passes`].
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A 128-bit hash that stands for what it was made from.
+pub type Fingerprint = u128;
+
+/// One fingerprint for a sequence of them.
+pub(crate) fn combine(parts: impl IntoIterator<Item = Fingerprint>) -> Fingerprint {
+    let bytes: SmallVec<[[u8; 16]; 16]> = parts.into_iter().map(u128::to_le_bytes).collect();
+    xxhash_rust::xxh3::xxh3_128(bytes.as_flattened())
+}
+
+/// The program after some order of passes. Only the [`Compilation`] that made it can use it.
+#[derive(Clone, Debug)]
+pub struct Variant {
+    /// Equal for two variants exactly when they are the same program.
+    pub fingerprint: Fingerprint,
+    /// Handles to the compilation's own tables.
+    pub parts: SmallVec<[u32; 4]>,
+}
+
+/// A variant that is ready to run.
+pub struct Build {
+    /// Equal for two builds exactly when they have the same machine code and data.
+    pub fingerprint: Fingerprint,
+    /// The number of machine instructions.
+    pub size: u64,
+    /// The code and data.
+    pub executable: Executable,
+}
+
+/// A pass that was stopped after some of its rewrites.
+pub struct Partial {
+    /// The program at that point.
+    pub variant: Result<Variant, Failure>,
+    /// The number of rewrites made.
+    pub rewrites: u64,
+    /// The rule of the last of them.
+    pub last_rule: Option<String>,
+}
+
+/// One use of a rule, for people to read.
+pub struct Rewrite {
+    /// The first function that it changed.
+    pub function: Option<String>,
+    /// The listing before it.
+    pub before: String,
+    /// The listing after it, valid or not, with the same names.
+    pub after: String,
+}
+
+/// A pass as a subject describes it.
+#[derive(Clone, Debug)]
+pub struct PassInfo {
+    /// The name alone, such as `cse`.
+    pub name: String,
+    /// The name and parameters, as an order spells them, such as `cse:distance=4`.
+    pub spelling: String,
+    /// What the pass counts.
+    pub rules: Vec<RuleInfo>,
+}
+
+/// Something that a pass counts.
+#[derive(Clone, Debug)]
+pub struct RuleInfo {
+    /// Its name within the pass.
+    pub name: String,
+    /// Whether it is a rewrite, and not a reason for declining one.
+    pub rewrites: bool,
+}
+
+/// What a case file records about a subject.
+#[derive(Clone, PartialEq, Eq, Debug)]
+pub struct Identity {
+    /// One word that names the subject.
+    pub name: String,
+    /// The subject's version, and those of the tools that it runs.
+    pub version: String,
+    /// The planted faults that are on.
+    pub faults: Vec<String>,
+}
+
+/// A compiler under test.
+pub trait Subject: Sync {
+    /// Which compiler this is.
+    fn identity(&self) -> Identity;
+
+    /// The passes that orders may use.
+    fn passes(&self) -> &[PassInfo];
+
+    /// Translates `program` without optimising it, which gives the baseline.
+    fn start<'a>(
+        &'a self,
+        program: &'a TestProgram,
+    ) -> Result<(Box<dyn Compilation + 'a>, Variant), NoBaseline>;
+
+    /// This subject with the same passes, and no planted faults but those named.
+    fn with_only(&self, faults: &[String]) -> Box<dyn Subject + '_>;
+}
+
+/// A subject at work on one program, with whatever it remembers between calls.
+pub trait Compilation: Sync {
+    /// Runs one pass.
+    fn apply(&self, from: &Variant, pass: PassId) -> Result<Variant, Failure>;
+
+    /// Makes an executable.
+    fn build(&self, variant: &Variant) -> Result<Build, Failure>;
+
+    /// Runs one pass afresh, whatever is remembered, and stops it after `limit` rewrites.
+    fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial;
+
+    /// Compiles the program in the way that a user would, with no cache and no short cut.
+    fn build_plainly(&self, order: &[PassId]) -> Result<Executable, Failure>;
+
+    /// Makes an executable by other means than [`build`](Compilation::build), in which whatever
+    /// the variant leaves undefined holds `junk`. A subject that has no other means gives none.
+    fn build_independently(&self, variant: &Variant, junk: i64) -> Option<Executable>;
+
+    /// The variant as text.
+    fn listing(&self, variant: &Variant) -> String;
+
+    /// The rewrite of `pass` on `from` that has this number, counted from 1.
+    fn show_rewrite(&self, from: &Variant, pass: PassId, number: u64) -> Option<Rewrite>;
+
+    /// The variant that a [`listing`](Compilation::listing) describes, or why it cannot be read.
+    fn read_listing(&self, text: &str) -> Result<Variant, String>;
+
+    /// For each pass, how often each of its rules was counted, over the distinct inputs so far.
+    fn rule_counts(&self) -> Vec<Vec<u64>>;
+
+    /// About how many bytes are remembered. It depends only on the calls that were made.
+    fn footprint(&self) -> u64;
+}
+
+/// An order as the user would write it, one pass a word.
+pub fn spell(subject: &dyn Subject, order: &[PassId]) -> Vec<String> {
+    order.iter().map(|pass| subject.passes()[pass.index()].spelling.clone()).collect()
+}

@@ -1,0 +1,198 @@
+//! What a sweep covered and found, summed over its programs. Its size does not grow with their number.
+
+use serde::Serialize;
+
+use crate::blame::SetUp;
+use crate::effects::Effects;
+use crate::examine::Examination;
+use crate::failure::Kind;
+use crate::graph::Halt;
+use crate::subject::PassInfo;
+
+/// So many skipped or unfinished programs are named; the rest are only counted.
+const MAX_NOTES: usize = 50;
+
+/// The result of `sweep`, `reduce` or `replay`. The field names are the keys of their JSON.
+#[derive(Clone, Default, Debug, Serialize)]
+pub struct Summary {
+    /// Programs that were judged.
+    pub programs: u64,
+    /// Programs that could not be judged.
+    pub skipped: u64,
+    /// Judged programs that the reference did not run to their end.
+    pub unconfirmed: u64,
+    /// Judged programs that were cut short.
+    pub unfinished: u64,
+    /// Orders judged, the empty and the broken ones included; none for a closure.
+    pub orders: Option<u128>,
+    /// Orders with a wrong prefix; none for a closure.
+    pub broken_orders: Option<u128>,
+    /// Distinct programs.
+    pub states: u64,
+    /// Distinct executables, each of which ran once.
+    pub simulations: u64,
+    /// Whether every requested order of every program was judged.
+    pub complete: bool,
+    /// Wall-clock time.
+    pub seconds: f64,
+    /// What decided the generated programs and random orders.
+    pub seed: Option<u64>,
+    /// The least length up to which a file got every order, where the sweep chose that length.
+    pub depth: Option<usize>,
+    /// One for each cause.
+    pub findings: Vec<Finding>,
+    /// Each pass that the orders could use.
+    pub passes: Vec<PassSummary>,
+    /// Why programs were skipped or cut short.
+    pub notes: Vec<Note>,
+    /// Results that did not hold when they were checked again: faults of phasefuzz itself.
+    pub errors: Vec<String>,
+}
+
+/// One bug, with its smallest case.
+#[derive(Clone, Debug, Serialize)]
+pub struct Finding {
+    /// The same in every sweep that meets this cause.
+    pub id: String,
+    /// How the case fails.
+    pub kind: Kind,
+    /// The case's order.
+    pub passes: Vec<String>,
+    /// The pass on the first wrong edge, or `baseline`, or `finalize`.
+    pub culprit: String,
+    /// How often it showed: once for each program, and each pass that exposed it there.
+    pub count: u64,
+    /// The case file.
+    pub case: String,
+    /// The rule of the rewrite after which the program is first wrong.
+    pub rule: Option<String>,
+    /// The function that it rewrote.
+    pub function: Option<String>,
+    /// Its number among the culprit's rewrites, from 1.
+    pub rewrite: Option<u64>,
+    /// What it changed, as a unified diff.
+    pub diff: Option<String>,
+    /// The pass and rule after which the program was right only by luck, if it ever was.
+    pub latent_since: Option<SetUp>,
+    /// The earlier passes that are needed to set the bug up.
+    pub set_up: Vec<SetUp>,
+    /// What should have happened.
+    pub expected: String,
+    /// What happened.
+    pub actual: String,
+    /// Whether the reference found the program well defined.
+    pub confirmed: bool,
+    /// Whether the case has been reduced.
+    pub reduced: bool,
+    /// Where the program came from.
+    pub origin: String,
+    /// The case's C.
+    pub source: String,
+}
+
+/// What one pass did.
+#[derive(Clone, Debug, Serialize)]
+pub struct PassSummary {
+    /// The pass, with its parameters.
+    pub name: String,
+    /// Its effects on the distinct programs that it was given.
+    #[serde(flatten)]
+    pub effects: Effects,
+    /// Its counters, over the distinct functions that it was given.
+    pub rules: Vec<RuleCount>,
+}
+
+/// One counter of a pass.
+#[derive(Clone, Debug, Serialize)]
+pub struct RuleCount {
+    /// The rule.
+    pub name: String,
+    /// Whether it is a rewrite, and not a reason for declining one.
+    pub rewrites: bool,
+    /// How often it was counted.
+    pub count: u64,
+}
+
+/// Why one program was not checked in full.
+#[derive(Clone, Debug, Serialize)]
+pub struct Note {
+    /// The program's origin.
+    pub program: String,
+    /// Whether it was skipped, and not just cut short.
+    pub skipped: bool,
+    /// The reason, which may take several lines.
+    pub reason: String,
+}
+
+impl Summary {
+    /// The summary of no programs, with a row for each of `passes`.
+    pub(crate) fn new(passes: &[PassInfo], counts_orders: bool) -> Summary {
+        let orders = counts_orders.then_some(0);
+        let passes = passes.iter().map(PassSummary::new).collect();
+        Summary { orders, broken_orders: orders, complete: true, passes, ..Summary::default() }
+    }
+
+    /// Whether so little was judged that finding nothing says nothing.
+    pub fn means_nothing(&self) -> bool {
+        self.programs == 0 || self.skipped > self.programs
+    }
+
+    pub(crate) fn add_skipped(&mut self, program: &str, reason: String) {
+        self.skipped += 1;
+        self.add_note(Note { program: program.into(), skipped: true, reason });
+    }
+
+    pub(crate) fn add(&mut self, program: &str, examination: &Examination) {
+        let coverage = &examination.coverage;
+        self.programs += 1;
+        self.unconfirmed += u64::from(!examination.is_confirmed);
+        self.orders = self.orders.map(|sum| sum + coverage.orders.all);
+        self.broken_orders = self.broken_orders.map(|sum| sum + coverage.orders.broken);
+        self.states += examination.states;
+        self.simulations += examination.simulations;
+        for (pass, &effects) in self.passes.iter_mut().zip(&examination.effects) {
+            pass.effects += effects;
+        }
+        for (pass, counts) in self.passes.iter_mut().zip(&examination.rule_counts) {
+            pass.rules.iter_mut().zip(counts).for_each(|(rule, count)| rule.count += count);
+        }
+        if let Some(Halt::Audit(disagreement)) = &coverage.halt {
+            self.add_error(format!("{program}: {disagreement}"));
+        }
+        if let Some(halt) = &coverage.halt {
+            self.unfinished += 1;
+            let reason =
+                format!("{halt}; every order of up to {} passes was judged", coverage.depth);
+            self.add_note(Note { program: program.into(), skipped: false, reason });
+        }
+    }
+
+    pub(crate) fn add_error(&mut self, error: String) {
+        self.complete = false;
+        if self.errors.len() < MAX_NOTES {
+            self.errors.push(error);
+        }
+    }
+
+    fn add_note(&mut self, note: Note) {
+        self.complete = false;
+        if self.notes.len() < MAX_NOTES {
+            self.notes.push(note);
+        }
+    }
+}
+
+impl PassSummary {
+    fn new(pass: &PassInfo) -> PassSummary {
+        let rules = pass.rules.iter().map(|rule| RuleCount {
+            name: rule.name.clone(),
+            rewrites: rule.rewrites,
+            count: 0,
+        });
+        PassSummary {
+            name: pass.spelling.clone(),
+            effects: Effects::default(),
+            rules: rules.collect(),
+        }
+    }
+}
