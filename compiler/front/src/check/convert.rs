@@ -121,16 +121,29 @@ impl<'a> Checker<'a> {
         matches!(self.fold_integer(integer), Ok(Some(0)))
     }
 
-    /// Whether two pointers may meet without a cast: in an assignment, `==` or `?:`. Qualifiers may
-    /// differ, and C89 programs mix pointers freely.
+    /// Whether two pointers may meet without a cast: in an assignment, `==` or `?:`. C89 programs
+    /// mix pointers freely.
     pub(super) fn pointers_mix(&self, a: TypeId, b: TypeId) -> bool {
-        let (Some(a), Some(b)) = (self.types.pointee(a), self.types.pointee(b)) else {
+        let (Some(to_a), Some(to_b)) = (self.types.pointee(a), self.types.pointee(b)) else {
             return false;
         };
-        a.ty == TypeId::VOID
-            || b.ty == TypeId::VOID
+        to_a.ty == TypeId::VOID
+            || to_b.ty == TypeId::VOID
             || self.std == Std::C89
-            || self.types.compatible(a.ty, b.ty)
+            || self.are_similar(a, b)
+    }
+
+    /// Whether two types are compatible but for signedness and qualifiers, at any depth. C asks
+    /// for a cast there, but programs leave it out, Csmith's among them. Plain `char` is
+    /// unsigned, so code that takes it for `signed char` was written for another target.
+    fn are_similar(&self, a: TypeId, b: TypeId) -> bool {
+        match (&self.types[a], &self.types[b]) {
+            (Type::Pointer(a), Type::Pointer(b)) => self.are_similar(a.ty, b.ty),
+            (Type::Int(IntType::Char), Type::Int(IntType::SChar))
+            | (Type::Int(IntType::SChar), Type::Int(IntType::Char)) => false,
+            (Type::Int(a), Type::Int(b)) => a.to_unsigned() == b.to_unsigned(),
+            _ => self.types.compatible(a, b),
+        }
     }
 
     /// Converts `value` as if by assignment to an object of type `ty`.

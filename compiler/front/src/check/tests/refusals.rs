@@ -100,6 +100,8 @@ fn expressions() {
         ("unknown;", "not declared"),
         ("unknown();", "-std=c89"),
         ("p = l;", "expected `int *`, found `long *`"),
+        ("signed char *text = \"\";", "expected `signed char *`, found `char *`"),
+        ("i ? (void)0 : i;", "`?:` cannot take"),
         ("p = 1;", "expected `int *`, found `int`"),
         ("i = p;", "expected `int`"),
         ("p = (int *)d;", "cannot cast"),

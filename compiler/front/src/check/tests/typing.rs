@@ -150,6 +150,11 @@ fn scopes() {
 }
 
 #[test]
+fn pointers_may_differ_in_qualifiers_and_signedness_at_any_depth() {
+    accepted("int f(short *const **a, volatile unsigned short ***b) { a = b; return a != b; }");
+}
+
+#[test]
 fn local_names_do_not_disturb_a_header() {
     accepted("#include <string.h>\nlong f(char *s) { int size_t = 0; return strlen(s) + size_t; }");
 }
