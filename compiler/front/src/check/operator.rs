@@ -254,8 +254,19 @@ impl<'a> Checker<'a> {
         let Some(ty) = self.conditional_type(&then, &otherwise) else {
             return self.bad_operands("?:", (then.ty, otherwise.ty), loc);
         };
-        let (then, otherwise) = (Box::new(then.converted(ty)), Box::new(otherwise.converted(ty)));
-        Ok(Expr { kind: ExprKind::Conditional { condition, then, otherwise }, ty, loc })
+        let arm = |value: Expr| {
+            let loc = value.loc;
+            Box::new(if ty == TypeId::VOID && value.ty != ty {
+                value.discarded(loc)
+            } else {
+                value.converted(ty)
+            })
+        };
+        Ok(Expr {
+            kind: ExprKind::Conditional { condition, then: arm(then), otherwise: arm(otherwise) },
+            ty,
+            loc,
+        })
     }
 
     fn conditional_type(&mut self, a: &Expr, b: &Expr) -> Option<TypeId> {
@@ -267,6 +278,7 @@ impl<'a> Checker<'a> {
         let is_null = |value| self.is_null_pointer_constant(value) || is_old_style_null(value);
         match (self.types.pointee(a.ty), self.types.pointee(b.ty)) {
             _ if a.ty == b.ty => Some(a.ty),
+            _ if a.ty == TypeId::VOID || b.ty == TypeId::VOID => Some(TypeId::VOID),
             (Some(_), _) if is_null(b) => Some(a.ty),
             (_, Some(_)) if is_null(a) => Some(b.ty),
             (Some(to_a), Some(to_b)) if self.pointers_mix(a.ty, b.ty) => {

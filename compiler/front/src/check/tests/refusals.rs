@@ -101,7 +101,6 @@ fn expressions() {
         ("unknown();", "-std=c89"),
         ("p = l;", "expected `int *`, found `long *`"),
         ("signed char *text = \"\";", "expected `signed char *`, found `char *`"),
-        ("i ? (void)0 : i;", "`?:` cannot take"),
         ("p = 1;", "expected `int *`, found `int`"),
         ("i = p;", "expected `int`"),
         ("p = (int *)d;", "cannot cast"),

@@ -53,6 +53,7 @@ fn arithmetic_conversions() {
         ("l < 1.0", "int"),
         ("c ? c : c", "int"),
         ("(l, c)", "char"),
+        ("c ? l : (void)0", "void"),
     ];
     assert_types("char c; unsigned u; long l;", &cases);
 }
