@@ -1,3 +1,6 @@
 //! Checks against GCC, Clang, binutils and QEMU. A test fails if a tool that it needs is missing.
 
 mod drivers;
+mod fixed_programs;
+mod ours;
+mod signatures;
