@@ -26,16 +26,18 @@ pub(crate) fn spill(
         for mut inst in std::mem::take(&mut block.insts) {
             // A copy needs no carrier unless both its registers are spilled.
             if let Kind::Copy { rd, rs } = inst.kind {
-                match (homes[rd], homes[rs]) {
-                    (Some(home), None) => inst.kind = save(rs, home),
-                    (None, Some(home)) => inst.kind = reload(rd, home),
-                    (Some(to), Some(from)) => {
-                        let through = carrier(rd.class(), 0);
-                        insts.push(inst.with(reload(through, from)));
-                        inst.kind = save(through, to);
+                let through = match (homes[rd], homes[rs]) {
+                    (Some(_), Some(_)) => carrier(rd.class(), 0),
+                    (None, Some(_)) => rd,
+                    (Some(_), None) => rs,
+                    (None, None) => {
+                        insts.push(inst);
+                        continue;
                     }
-                    (None, None) => {}
-                }
+                };
+                insts.extend(homes[rs].map(|from| inst.with(reload(through, from))));
+                insts.extend(homes[rd].map(|to| inst.with(save(through, to))));
+                continue;
             }
             let mut reloads = Reloads::default();
             inst.kind.visit_sources_mut(|reg| reloads.carry(reg, homes, &mut carrier));

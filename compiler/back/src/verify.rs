@@ -236,7 +236,7 @@ impl Verifier<'_> {
             }
             Terminator::TailCall(call) => {
                 require(call.signature.stack_bytes == 0, "a tail call has stack arguments")?;
-                let allowed = ((call.clobbers | Reg::T1) - self.function.clobbers).is_empty();
+                let allowed = (call.lost_as_tail_call() - self.function.clobbers).is_empty();
                 require(allowed, "a tail call clobbers more than its function may")?;
                 self.call(call)
             }

@@ -1,7 +1,7 @@
 //! Which memory accesses may touch the same bytes.
 
 use crate::ir::{
-    Access, Address, Base, Call, Function, Kind, Module, Object, ScalarType, SlotRole,
+    Access, Address, Base, Call, Function, Kind, Module, Object, Reach, ScalarType, SlotRole,
 };
 
 /// The bytes that a load or store touches.
@@ -26,10 +26,17 @@ impl Location {
     /// The object that the access stays inside.
     #[inline]
     pub(crate) fn object(&self) -> Object {
-        match self.address.base {
-            Base::Slot(slot) => Object::Slot(slot),
-            Base::Symbol(symbol) => Object::Symbol(symbol),
-            _ => self.access.object,
+        match (self.access.object, self.address.base) {
+            (Object::Unknown, Base::Slot(slot)) => Object::Slot(slot),
+            (Object::Unknown, Base::Symbol(symbol)) => Object::Symbol(symbol),
+            (named, _) => named,
+        }
+    }
+
+    fn has_base_of(&self, other: &Location, same_register: bool) -> bool {
+        match (self.address.base, other.address.base) {
+            (Base::Reg(_), Base::Reg(_)) => same_register,
+            (one, other) => one == other,
         }
     }
 
@@ -83,21 +90,38 @@ impl Aliases<'_> {
         }
     }
 
+    pub(crate) fn is_temporary(self, object: Object) -> bool {
+        matches!(object, Object::Slot(slot) if self.function.slots[slot].role == SlotRole::Temporary)
+    }
+
     pub(crate) fn is_read_only(self, object: Object) -> bool {
         matches!(object, Object::Symbol(symbol) if self.module.symbols[symbol].data().is_some_and(|data| data.read_only))
+    }
+
+    /// Whether a load from `location` cannot trap, wherever it is moved.
+    pub(crate) fn is_safe_to_load(self, location: &Location) -> bool {
+        let based_on = Location { access: Access::default(), ..*location }.object();
+        let end =
+            u64::try_from(location.address.offset).map(|start| start + u64::from(location.width));
+        self.size_of(based_on).is_some_and(|size| end.is_ok_and(|end| end <= size))
     }
 
     /// Whether two accesses may share a byte. `same_register` says that their base registers, if
     /// they have them, are known to hold the same address.
     pub(crate) fn may_overlap(self, a: &Location, b: &Location, same_register: bool) -> bool {
-        match (a.address.base, b.address.base) {
-            (Base::Reg(_), Base::Reg(_)) if same_register => return a.offsets_overlap(b),
-            (Base::Reg(_), Base::Reg(_)) => {}
-            (one, other) if one == other => return a.offsets_overlap(b),
-            (Base::Outgoing, _) | (_, Base::Outgoing) => return false,
-            _ => {}
+        if a.has_base_of(b, same_register) {
+            return a.offsets_overlap(b);
         }
+        let fields = a.access.field.zip(b.access.field);
+        let other_member =
+            fields.is_some_and(|(a, b)| a.record == b.record && a.member != b.member);
         match (a.object(), b.object()) {
+            _ if other_member
+                || a.address.base == Base::Outgoing
+                || b.address.base == Base::Outgoing =>
+            {
+                false
+            }
             (Object::Unknown, known) | (known, Object::Unknown) => self.escapes(known),
             (one, other) => one == other,
         }
@@ -111,23 +135,44 @@ impl Aliases<'_> {
         loaded: &Location,
         same_register: bool,
     ) -> bool {
-        let (a, b) = (store.access, loaded.access);
-        let typed = a.scalar != ScalarType::Any && b.scalar != ScalarType::Any;
-        let other_member =
-            a.field.zip(b.field).is_some_and(|(a, b)| a.record == b.record && a.member != b.member);
+        let (a, b) = (store.access.scalar, loaded.access.scalar);
+        let types_differ = a != b && a != ScalarType::Any && b != ScalarType::Any;
         // People pun types through one visible address, and expect that to work.
-        let same_base = store.address.base == loaded.address.base
-            && (same_register || !matches!(store.address.base, Base::Reg(_)));
-        self.may_overlap(store, loaded, same_register)
+        (!types_differ || store.has_base_of(loaded, same_register))
             && !self.is_read_only(loaded.object())
-            && (same_base || !(other_member || typed && a.scalar != b.scalar))
+            && self.may_overlap(store, loaded, same_register)
+    }
+
+    /// Whether `reach` may take in some of `object`.
+    pub(crate) fn reaches(self, reach: &Reach, object: Object) -> bool {
+        reach.escaped && self.escapes(object)
+            || match object {
+                Object::Slot(_) => false,
+                Object::Symbol(global) => reach.all_globals || reach.globals.contains(&global),
+                Object::Unknown => {
+                    reach.all_globals
+                        || reach.globals.iter().any(|&it| self.escapes(Object::Symbol(it)))
+                }
+            }
+    }
+
+    /// Whether two parts of memory may share a byte.
+    pub(crate) fn reaches_overlap(self, a: &Reach, b: &Reach) -> bool {
+        a.escaped && self.reaches(b, Object::Unknown)
+            || a.all_globals && *b != Reach::NOTHING
+            || a.globals.iter().any(|&global| self.reaches(b, Object::Symbol(global)))
     }
 
     /// Whether a call may change what is at `location`.
-    pub(crate) fn call_may_change(self, _call: &Call, location: &Location) -> bool {
-        match location.object() {
-            Object::Slot(_) => self.escapes(location.object()),
-            object => !self.is_read_only(object),
-        }
+    pub(crate) fn call_may_change(self, call: &Call, location: &Location) -> bool {
+        location.address.base == Base::Outgoing
+            || !self.is_read_only(location.object())
+                && self.reaches(&self.module.effects_of(call).writes, location.object())
+    }
+
+    /// Whether a call may read what is at `location`.
+    pub(crate) fn call_may_read(self, call: &Call, location: &Location) -> bool {
+        location.address.base == Base::Outgoing
+            || self.reaches(&self.module.effects_of(call).reads, location.object())
     }
 }

@@ -70,6 +70,12 @@ impl Dominators {
         below.extent > 0 && (above.first..above.first + above.extent).contains(&below.first)
     }
 
+    /// The nearest block that dominates two reachable blocks.
+    pub fn common(&self, a: BlockId, b: BlockId) -> BlockId {
+        let mut above = std::iter::successors(Some(a), |&block| self.immediate(block));
+        above.find(|&block| self.dominates(block, b)).unwrap_or(BlockId::ENTRY)
+    }
+
     /// The reachable blocks, each directly followed by those that it dominates. Siblings keep
     /// their reverse postorder.
     pub fn preorder(&self) -> &[BlockId] {

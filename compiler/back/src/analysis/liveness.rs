@@ -145,6 +145,10 @@ impl SlotLiveness {
         }
     }
 
+    pub(crate) fn live_in(&self, block: BlockId) -> impl Iterator<Item = SlotId> + '_ {
+        self.0[block].iter().map(SlotId::new)
+    }
+
     /// The indices of the slots live at the end of `block`.
     pub(crate) fn live_out(&self, cfg: &Cfg, block: BlockId) -> BitSet {
         live_out(cfg, &self.0, block)

@@ -95,6 +95,24 @@ impl Loops {
         self.around(block).any(|other| other == id)
     }
 
+    /// Whether no other loop is inside this one.
+    pub fn is_innermost(&self, id: LoopId) -> bool {
+        self.loops[id].blocks.iter().all(|&block| self.innermost[block] == Some(id))
+    }
+
+    /// The edges that leave a loop.
+    pub fn exits<'a>(
+        &'a self,
+        cfg: &'a Cfg,
+        id: LoopId,
+    ) -> impl Iterator<Item = (BlockId, BlockId)> + 'a {
+        let edges = self.loops[id]
+            .blocks
+            .iter()
+            .flat_map(|&from| cfg.successors(from).iter().map(move |&to| (from, to)));
+        edges.filter(move |&(_, to)| !self.contains(id, to))
+    }
+
     /// The number of loops that `block` is in.
     pub fn depth(&self, block: BlockId) -> u32 {
         self.innermost[block].map_or(0, |id| self.loops[id].depth)

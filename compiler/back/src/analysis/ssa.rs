@@ -38,6 +38,7 @@ struct ValueData {
     first_input: u32,
     /// How many operands and used merges read it.
     uses: u32,
+    is_merged: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +93,7 @@ impl Ssa {
     }
 
     fn new_value(&mut self, reg: Reg, source: Source) -> Value {
-        self.values.push(ValueData { reg, source, first_input: 0, uses: 0 })
+        self.values.push(ValueData { reg, source, first_input: 0, uses: 0, is_merged: false })
     }
 
     /// Puts a merge on the iterated dominance frontier of each register's definitions.
@@ -207,6 +208,7 @@ impl Ssa {
             for edge in 0..self.inputs(cfg, merge).len() {
                 let input = self.inputs(cfg, merge)[edge];
                 self.values[input].uses += 1;
+                self.values[input].is_merged = true;
                 if self.uses(input) == 1 {
                     pending.push(input);
                 }
@@ -250,6 +252,11 @@ impl Ssa {
     /// How many operands, calls, returns and used merges read `value`.
     pub(crate) fn uses(&self, value: Value) -> u32 {
         self.values[value].uses
+    }
+
+    /// Whether a merge that is used reads `value`.
+    pub(crate) fn is_merged(&self, value: Value) -> bool {
+        self.values[value].is_merged
     }
 
     /// The values of an instruction's source operands, in the order that `visit_sources` has.

@@ -6,6 +6,7 @@ use cranelift_entity::PrimaryMap;
 use phasefuzz_asm::Segment;
 use phasefuzz_asm::layout::{self, DataItem, DataKind, DataTooLarge};
 use phasefuzz_isa::{self as isa, Inst, Op};
+use rustc_hash::FxHashMap;
 use smol_str::SmolStr;
 
 use super::kind_of;
@@ -41,7 +42,7 @@ impl AddressMap {
         module: &Module,
         library: impl Fn(&str) -> Option<u64>,
     ) -> Result<AddressMap, LinkError> {
-        let globals = module.symbols.values().filter_map(|symbol| symbol.data());
+        let globals = module.globals().map(|(_, data)| data);
         let items: Vec<_> = globals
             .map(|data| DataItem { kind: kind_of(data), size: data.size, align: data.align })
             .collect();
@@ -51,11 +52,12 @@ impl AddressMap {
             << ((layout::TEXT.end - layout::TEXT.start) / module.symbols.len().max(1) as u64)
                 .ilog2();
         let mut function_addresses = (layout::TEXT.start..).step_by(stride as usize);
-        let mut data_addresses = placed.addresses.into_iter();
-        let addresses = module.symbols.values().map(|symbol| {
+        let data_addresses: FxHashMap<SymbolId, u64> =
+            module.globals().map(|(id, _)| id).zip(placed.addresses).collect();
+        let addresses = module.symbols.iter().map(|(id, symbol)| {
             let address = match symbol.definition {
                 Definition::Function { .. } => function_addresses.next(),
-                Definition::Data(_) => data_addresses.next(),
+                Definition::Data(_) => data_addresses.get(&id).copied(),
                 Definition::Imported => library(&symbol.name),
             };
             address.ok_or_else(|| LinkError::Undefined(symbol.name.clone()))
@@ -115,6 +117,10 @@ impl AddressMap {
             let mut put = |inst: Inst| bytes.extend_from_slice(&inst.encode().to_le_bytes());
             let (inst, distance) = match *item {
                 Item::Label(_) | Item::FixedWidth(_) => continue,
+                Item::Padding { length, .. } => {
+                    (0..length).for_each(|_| put(Inst::new(Op::Addi)));
+                    continue;
+                }
                 Item::Plain(inst) => {
                     put(inst);
                     continue;

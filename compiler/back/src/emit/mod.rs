@@ -14,6 +14,7 @@ use crate::ir::Data;
 
 fn kind_of(data: &Data) -> DataKind {
     match (data.read_only, data.bytes.is_empty(), data.relocations.is_empty()) {
+        _ if data.pinned => DataKind::Writable,
         // A position-independent executable cannot have addresses in read-only data.
         (true, _, true) => DataKind::ReadOnly,
         (false, true, true) => DataKind::Zeroed,

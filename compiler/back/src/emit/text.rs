@@ -62,7 +62,7 @@ impl Printer<'_> {
 
     fn function(&mut self, code: &MachineFunction) -> fmt::Result {
         let symbol = &self.module.symbols[code.symbol];
-        self.start_symbol(symbol, "function", 4)?;
+        self.start_symbol(symbol, "function", code.alignment().into())?;
         self.line = None;
         let mut targeted = vec![false; code.labels.len()];
         for (item, _) in &code.items {
@@ -80,6 +80,10 @@ impl Printer<'_> {
             match item {
                 Item::Label(label) if !targeted[label.index()] => continue,
                 Item::Label(label) => write!(out, ".L{function}_{}:", label.index())?,
+                Item::Padding { length: 0, .. } => continue,
+                Item::Padding { length, .. } => {
+                    out.push_str(&vec!["nop"; length.into()].join("\n\t"))
+                }
                 Item::Plain(inst) => write_plain(out, inst)?,
                 Item::Near(Inst { op: Op::Jal, .. }, label) => {
                     write!(out, "j .L{function}_{}", label.index())?
@@ -146,8 +150,7 @@ impl Printer<'_> {
             (DataKind::Zeroed, ".bss"),
         ];
         for (kind, directive) in sections {
-            let globals =
-                self.module.symbols.values().filter_map(|symbol| Some((symbol, symbol.data()?)));
+            let globals = self.module.globals().map(|(id, data)| (&self.module.symbols[id], data));
             for (position, (symbol, data)) in
                 globals.filter(|(_, data)| kind_of(data) == kind).enumerate()
             {

@@ -22,6 +22,11 @@ pub(crate) enum Item {
     Far(isa::Inst, Label),
     /// `auipc` into the instruction's `rs1`, then the instruction, to reach a symbol plus its `imm`.
     Symbolic(isa::Inst, SymbolId),
+    /// The `nop`s, if any, that bring the next instruction to a boundary of `align` bytes.
+    Padding {
+        align: u16,
+        length: u16,
+    },
     /// Starts or ends a jump table, whose instructions an assembler must not compress.
     FixedWidth(bool),
 }
@@ -31,6 +36,7 @@ impl Item {
     pub(crate) fn length(&self) -> u32 {
         match self {
             Item::Label(_) | Item::FixedWidth(_) => 0,
+            Item::Padding { length, .. } => (*length).into(),
             Item::Plain(_) | Item::Near(..) => 1,
             Item::Far(..) | Item::Symbolic(..) => 2,
         }
@@ -54,6 +60,14 @@ pub struct MachineFunction {
 }
 
 impl MachineFunction {
+    /// The boundary in bytes that it must start on for its padding to work.
+    pub(crate) fn alignment(&self) -> u16 {
+        self.items
+            .iter()
+            .map(|(item, _)| if let Item::Padding { align, .. } = *item { align } else { 4 })
+            .fold(4, u16::max)
+    }
+
     /// The static count: machine instructions, with pseudo-instructions expanded.
     pub fn instruction_count(&self) -> u32 {
         self.length

@@ -96,17 +96,25 @@ impl Layout {
     }
 }
 
-/// Whether a block can only run after the prologue.
-pub(crate) fn needs_frame(function: &Function, block: &Block) -> bool {
+/// Whether a block calls, or uses a slot or a stack argument.
+pub(crate) fn touches_frame(block: &Block) -> bool {
     block.insts.iter().any(|inst| match inst.kind {
         Kind::Call(_) => true,
-        Kind::Addr { address, .. } | Kind::Load { address, .. } | Kind::Store { address, .. }
-            if !matches!(address.base, Base::Reg(_) | Base::Symbol(_)) =>
-        {
-            true
+        Kind::Addr { address, .. } | Kind::Load { address, .. } | Kind::Store { address, .. } => {
+            !matches!(address.base, Base::Reg(_) | Base::Symbol(_))
         }
-        kind => kind.def().is_some_and(|rd| !function.clobbers.contains(rd)),
+        _ => false,
     })
+}
+
+/// Whether a block can only run after the prologue.
+pub(crate) fn needs_frame(function: &Function, block: &Block) -> bool {
+    touches_frame(block)
+        || block
+            .insts
+            .iter()
+            .filter_map(|inst| inst.kind.def())
+            .any(|rd| !function.clobbers.contains(rd))
 }
 
 /// The blocks that follow `prologue`, if it can set up the frame: it runs at most once, it is the

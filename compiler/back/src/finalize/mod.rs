@@ -12,6 +12,7 @@ mod select;
 
 pub use code::MachineFunction;
 pub(crate) use code::{Item, constant_length};
+pub(crate) use frame::{framed_region, needs_frame, touches_frame};
 
 use crate::fault::{Fault, Faults};
 use crate::ir::Function;

@@ -8,7 +8,10 @@ use super::{FAR_BRANCH, FinalizeError};
 use crate::fault::Faults;
 use crate::ir::Reg;
 
-/// Code only grows, so this ends.
+/// More `nop`s than this would cost more than an aligned loop gains.
+const MAX_PADDING: u32 = 3;
+
+/// Nothing is lengthened more than twice, so this ends.
 pub(super) fn relax(
     code: &mut MachineFunction,
     scratch: Option<Reg>,
@@ -25,9 +28,14 @@ pub(super) fn relax(
 
 fn place_labels(code: &mut MachineFunction) {
     code.length = 0;
-    for (item, _) in &code.items {
-        if let Item::Label(label) = *item {
-            code.labels[label] = code.length;
+    for (item, _) in &mut code.items {
+        match item {
+            Item::Label(label) => code.labels[*label] = code.length,
+            Item::Padding { align, length } => {
+                let needed = code.length.next_multiple_of(u32::from(*align / 4)) - code.length;
+                *length = if needed <= MAX_PADDING { needed as u16 } else { 0 };
+            }
+            _ => {}
         }
         code.length += item.length();
     }

@@ -35,6 +35,9 @@ pub(super) fn select(
         Selector { code, frame, scratch, faults, tables_reach, origin: Origin::default() };
     for (id, block) in &function.blocks {
         out.origin = block.insts.first().map_or(block.origin, |inst| inst.origin);
+        if block.align > 4 {
+            out.push(Item::Padding { align: block.align, length: 0 });
+        }
         out.push(Item::Label(label(id)));
         if id == frame.prologue() {
             out.prologue()?;

@@ -2,7 +2,7 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap, entity_impl};
 
-use super::{Class, Inst, Origin, Reg, RegSet, Signature, SymbolId, Terminator};
+use super::{Call, Class, Inst, Kind, Origin, Reg, RegSet, Signature, SymbolId, Terminator};
 
 /// A block's position in its function, which is also its place in the layout.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,12 +33,19 @@ pub struct Block {
     pub terminator: Terminator,
     /// The C that the terminator stands for.
     pub origin: Origin,
+    /// The boundary in bytes that it starts on, if a few `nop`s get it there; zero for none.
+    pub align: u16,
 }
 
 impl Block {
     /// A block that stands for no line in particular.
     pub fn new(insts: Vec<Inst>, terminator: Terminator) -> Block {
-        Block { insts, terminator, origin: Origin::default() }
+        Block::at(Origin::default(), insts, terminator)
+    }
+
+    /// A block whose terminator stands for `origin`.
+    pub fn at(origin: Origin, insts: Vec<Inst>, terminator: Terminator) -> Block {
+        Block { insts, terminator, origin, align: 0 }
     }
 
     /// Continues with the code of `next`, in place of this block's terminator.
@@ -141,6 +148,39 @@ impl Function {
     /// Every instruction but the terminators, in layout order.
     pub fn insts(&self) -> impl Iterator<Item = &Inst> {
         self.blocks.values().flat_map(|block| &block.insts)
+    }
+
+    /// Every call, tail calls included.
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.blocks.values().flat_map(|block| {
+            let inside = block.insts.iter().filter_map(|inst| {
+                if let Kind::Call(call) = &inst.kind { Some(call) } else { None }
+            });
+            inside.chain(if let Terminator::TailCall(call) = &block.terminator {
+                Some(call)
+            } else {
+                None
+            })
+        })
+    }
+
+    /// Visits every call, to change.
+    pub fn visit_calls_mut(&mut self, mut visit: impl FnMut(&mut Call)) {
+        for block in self.blocks.values_mut() {
+            for inst in &mut block.insts {
+                if let Kind::Call(call) = &mut inst.kind {
+                    visit(call);
+                }
+            }
+            if let Terminator::TailCall(call) = &mut block.terminator {
+                visit(call);
+            }
+        }
+    }
+
+    /// Whether a pass may add registers and slots, as it may unless the frame is laid out.
+    pub fn can_grow_frame(&self) -> bool {
+        self.frame != Frame::LaidOut
     }
 
     /// The registers that a terminator reads without naming them.

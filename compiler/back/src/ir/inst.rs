@@ -74,6 +74,12 @@ impl Call {
     pub fn new(callee: Callee, signature: Signature) -> Call {
         Call { callee, signature, clobbers: RegSet::CALLER_SAVED }
     }
+
+    /// What a function that ends with this as a tail call must be free to clobber: its epilogue
+    /// comes too early to restore any of these.
+    pub fn lost_as_tail_call(&self) -> RegSet {
+        self.clobbers | self.signature.arguments.regs() | Reg::T1
+    }
 }
 
 /// What an instruction does. Operands have the names that the RISC-V manual gives them.
@@ -251,6 +257,22 @@ impl Kind {
         let mut touched = self.arguments() | self.clobbers();
         { *self }.visit_operands_mut(|reg| touched |= *reg);
         touched
+    }
+
+    /// The same instruction, fit to run where the source would not have run it.
+    pub fn speculated(mut self) -> Kind {
+        if let Kind::Binary { overflow, .. } | Kind::Immediate { overflow, .. } = &mut self {
+            *overflow = Overflow::Wraps;
+        }
+        self
+    }
+
+    /// The same instruction with another destination.
+    pub fn into_reg(mut self, rd: Reg) -> Kind {
+        if let Some(def) = self.def_mut() {
+            *def = rd;
+        }
+        self
     }
 
     /// Whether the instruction matters even if its result is never read.

@@ -6,6 +6,7 @@
 
 mod canonical;
 mod edit;
+mod effects;
 mod fingerprint;
 mod function;
 mod inst;
@@ -20,6 +21,7 @@ mod terminator;
 use std::sync::Arc;
 
 pub(crate) use edit::{Edits, Point};
+pub use effects::{Effects, Reach};
 pub use fingerprint::Fingerprint;
 pub use function::{Block, BlockId, Frame, Function, Slot, SlotId, SlotRole};
 pub use inst::{Call, Callee, Inst, Kind, Origin, Overflow};

@@ -2,8 +2,12 @@
 //!
 //! This is all that a pass over one function may know about the rest of the program.
 
+use std::collections::BTreeMap;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smol_str::SmolStr;
+
+use super::Effects;
 
 /// Names a function or a global.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -31,7 +35,7 @@ pub struct Relocation {
 }
 
 /// A global and its initial value.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Data {
     /// In bytes.
     pub size: u64,
@@ -45,6 +49,8 @@ pub struct Data {
     pub read_only: bool,
     /// False if only accesses that name it as their [`Object`](super::Object) can reach it.
     pub escapes: bool,
+    /// Pinned globals lie together, in the order of their symbols. Code may rely on their distances.
+    pub pinned: bool,
 }
 
 /// What a symbol stands for.
@@ -87,4 +93,15 @@ impl Symbol {
 pub struct Module {
     /// Every symbol that the code or data names.
     pub symbols: PrimaryMap<SymbolId, Symbol>,
+    /// What calls do. A function that is not here may do anything.
+    pub effects: BTreeMap<SymbolId, Effects>,
+}
+
+impl Module {
+    /// The globals that the program defines, in the order in which they are given addresses.
+    pub fn globals(&self) -> impl Iterator<Item = (SymbolId, &Data)> {
+        let globals =
+            move || self.symbols.iter().filter_map(|(id, symbol)| Some((id, symbol.data()?)));
+        globals().filter(|(_, data)| data.pinned).chain(globals().filter(|(_, data)| !data.pinned))
+    }
 }

@@ -8,7 +8,7 @@ use phasefuzz_isa::Rounding;
 
 use super::{
     Access, Address, Base, BlockId, Call, Callee, Class, Data, Definition, Frame, Function, Kind,
-    Linkage, Module, Object, Overflow, Passed, Program, Reg, RegSet, ScalarType, Signature,
+    Linkage, Module, Object, Overflow, Passed, Program, Reach, Reg, RegSet, ScalarType, Signature,
     SlotRole, Symbol, SymbolId, Terminator,
 };
 
@@ -110,7 +110,37 @@ impl Display for Program {
                 None => self.module.display(symbol).fmt(f)?,
             }
         }
+        for (position, (symbol, effects)) in self.module.effects.iter().enumerate() {
+            write!(
+                f,
+                "{}.effects {}",
+                if position == 0 { "\n" } else { "" },
+                self.module.display(symbol)
+            )?;
+            let reach = |name, reach: &Reach| {
+                (*reach != Reach::NOTHING).then(|| format!("{name}{}", self.module.display(reach)))
+            };
+            let facts = Facts::new(f)
+                .add(reach("reads", &effects.reads))?
+                .add(reach("writes", &effects.writes))?;
+            facts.flag("observable", effects.observable)?.finish()?;
+            writeln!(f)?;
+        }
         Ok(())
+    }
+}
+
+impl Display for InModule<'_, Reach> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Reach { escaped, all_globals, globals } = self.item;
+        let words =
+            [escaped.then_some("escaped"), all_globals.then_some("globals")].into_iter().flatten();
+        write_list(
+            f,
+            words
+                .map(String::from)
+                .chain(globals.iter().map(|it| self.module.display(it).to_string())),
+        )
     }
 }
 
@@ -131,7 +161,11 @@ impl InModule<'_, Symbol> {
     fn write_data(&self, data: &Data, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, ".data @{}, {}, {}", self.item.name, data.size, data.align)?;
         let facts = Facts::new(f).symbol(self.item)?;
-        facts.flag("readonly", data.read_only)?.flag("escaped", data.escapes)?.finish()?;
+        facts
+            .flag("readonly", data.read_only)?
+            .flag("escaped", data.escapes)?
+            .flag("pinned", data.pinned)?
+            .finish()?;
         writeln!(f)?;
         for line in data.bytes.chunks(BYTES_PER_LINE) {
             writeln!(f, "    .ascii \"{}\"", line.escape_ascii())?;
@@ -151,7 +185,11 @@ impl Display for InModule<'_, Function> {
             writeln!(f, "    .slot {id}, {}, {}, {role}", slot.size, slot.align)?;
         }
         for (id, block) in &self.item.blocks {
-            writeln!(f, "{id}:")?;
+            write!(f, "{id}:")?;
+            Facts::new(f)
+                .add((block.align > 0).then(|| format!("align({})", block.align)))?
+                .finish()?;
+            writeln!(f)?;
             for inst in &block.insts {
                 writeln!(f, "    {}", self.module.display(&inst.kind))?;
             }

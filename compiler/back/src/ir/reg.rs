@@ -124,6 +124,8 @@ impl RegSet {
     pub const CALLER_SAVED: RegSet = RegSet(!(Self::RESERVED.0 | Self::CALLEE_SAVED.0));
     /// Every register but the reserved ones.
     pub const ALLOCATABLE: RegSet = RegSet(!Self::RESERVED.0);
+    /// What passes hand out. They leave `t6`, so that finalize has a scratch register for free.
+    pub const FOR_PASSES: RegSet = RegSet(Self::ALLOCATABLE.0 & !isa::Reg::T6.bit());
 
     /// The first `count` argument registers of a class.
     pub const fn arguments(class: Class, count: u8) -> RegSet {

@@ -49,6 +49,21 @@ impl Terminator {
         }
     }
 
+    /// For a branch that tests a register against zero: the register, where control goes if it
+    /// is not zero, and where if it is.
+    pub fn as_zero_test(&self) -> Option<(Reg, BlockId, BlockId)> {
+        let (Terminator::Branch { op, rs1: reg, rs2: Reg::ZERO, taken, otherwise }
+        | Terminator::Branch { op, rs1: Reg::ZERO, rs2: reg, taken, otherwise }) = *self
+        else {
+            return None;
+        };
+        match op {
+            Op::Bne => Some((reg, taken, otherwise)),
+            Op::Beq => Some((reg, otherwise, taken)),
+            _ => None,
+        }
+    }
+
     /// Turns a branch round: the opposite test, with the targets swapped.
     pub fn negate(&mut self) {
         if let Terminator::Branch { op, taken, otherwise, .. } = self
@@ -57,6 +72,11 @@ impl Terminator {
             *op = negated;
             std::mem::swap(taken, otherwise);
         }
+    }
+
+    /// Sends the edges that go to `old` to `new`.
+    pub fn retarget(&mut self, old: BlockId, new: BlockId) {
+        self.visit_successors_mut(|target| *target = if *target == old { new } else { *target });
     }
 
     /// Visits each edge's target, to change.

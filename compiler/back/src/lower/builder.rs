@@ -120,7 +120,7 @@ impl Builder {
         if let Some(open) = self.open.take() {
             self.targets.extend(terminator.successors());
             let insts = self.insts.clone();
-            self.function.blocks[open] = Block { insts, terminator, origin: self.origin };
+            self.function.blocks[open] = Block::at(self.origin, insts, terminator);
         }
         self.insts.clear();
     }

@@ -55,5 +55,7 @@ pub fn lower(program: &typed::Program, faults: &Faults) -> Result<Program, Diagn
             functions.push(Arc::new(Lowerer::lower(program, id, body, &mut symbols, faults)?));
         }
     }
-    Ok(Program { module: Arc::new(symbols.finish()), functions })
+    let mut program = Program { module: Arc::new(symbols.finish()), functions };
+    program.find_effects();
+    Ok(program)
 }

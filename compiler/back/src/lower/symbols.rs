@@ -48,6 +48,7 @@ impl Symbols {
     pub fn double(&mut self, bits: i64) -> SymbolId {
         *self.doubles.entry(bits).or_insert_with(|| {
             let data = Data {
+                pinned: false,
                 size: 8,
                 align: 8,
                 bytes: without_trailing_zeros(&bits.to_le_bytes()),
@@ -96,6 +97,7 @@ impl Symbols {
             addend: relocation.addend,
         });
         Definition::Data(Data {
+            pinned: false,
             size: data.size,
             align: global.align,
             bytes: without_trailing_zeros(&data.bytes),

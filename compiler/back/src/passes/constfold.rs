@@ -32,6 +32,7 @@ faults! { "constfold":
     WRONG_WIDTH = CONSTANT("wrong-width", "folds 32-bit arithmetic at 64 bits");
     WRONG_SIGNEDNESS = CONSTANT("wrong-signedness", "folds a signed comparison as an unsigned one");
     WRONG_OPERAND = IDENTITY("wrong-operand", "takes `0 - x` for `x`");
+    WIDE_SHIFT = CONSTANT("panic", "panics when it folds a shift by 32 or more");
 }
 
 /// What is known of a value. It only ever moves down this list.
@@ -226,6 +227,11 @@ impl Constants<'_> {
 
     /// The result under a planted fault.
     fn misfolded(&self, kind: &Kind, point: Point, cx: &Context) -> Option<u64> {
+        if cx.fault(WIDE_SHIFT)
+            && let Kind::Immediate { op: Op::Slli, imm: 32.., .. } = kind
+        {
+            panic!("attempt to shift left with overflow");
+        }
         let mut wrong = *kind;
         let (Kind::Binary { op, .. } | Kind::Immediate { op, .. }) = &mut wrong else {
             return None;
@@ -270,7 +276,7 @@ impl Constants<'_> {
 
 /// Out of line, as the machine's version is written to be inlined into each of its handlers.
 #[inline(never)]
-fn integer(op: Op, a: u64, b: u64) -> Option<u64> {
+pub(super) fn integer(op: Op, a: u64, b: u64) -> Option<u64> {
     eval::integer(op, a, b)
 }
 

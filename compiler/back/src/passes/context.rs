@@ -1,6 +1,7 @@
 //! What a running pass is given. Every rewrite asks the context first, which counts it by rule and
 //! spends fuel. That yields the statistics, lets blame bisect to one rewrite, and ends a pass that loops.
 
+use phasefuzz_isa::Core;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Parameter, Pass, Step};
@@ -85,11 +86,12 @@ impl Tally {
 pub(crate) struct Context<'a> {
     pub(super) step: Step,
     pub(super) faults: &'a Faults,
+    pub(super) core: &'a Core,
     pub(super) fuel: u64,
     pub(super) tally: Tally,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
     /// Asks to make one rewrite. The code must be correct whether or not any later one is allowed.
     #[must_use]
     #[inline]
@@ -115,6 +117,15 @@ impl Context<'_> {
     #[inline]
     pub(crate) fn fault(&self, fault: &Fault) -> bool {
         self.faults.has(fault)
+    }
+
+    /// The core to schedule and align for.
+    pub(crate) fn core(&self) -> &'a Core {
+        self.core
+    }
+
+    pub(crate) fn faults(&self) -> &'a Faults {
+        self.faults
     }
 
     /// The value of one of the pass's parameters.

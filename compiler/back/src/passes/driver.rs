@@ -4,6 +4,8 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use phasefuzz_isa::Core;
+
 use super::{Context, Rule, Run, Step, Tally};
 use crate::analysis::dataflow::Diverged;
 use crate::fault::Faults;
@@ -14,6 +16,8 @@ use crate::ir::{Function, Module, Program};
 pub struct Settings<'a> {
     /// The planted faults that are on.
     pub faults: &'a Faults,
+    /// The core to schedule and align for.
+    pub core: &'a Core,
     /// Stop after this many rewrites, counted over the functions in order.
     pub rewrite_limit: Option<u64>,
     /// Whether to make names canonical afterwards. Only a diff for people is better without.
@@ -23,7 +27,7 @@ pub struct Settings<'a> {
 impl<'a> Settings<'a> {
     /// Runs a step to its end.
     pub fn new(faults: &'a Faults) -> Settings<'a> {
-        Settings { faults, rewrite_limit: None, renumber: true }
+        Settings { faults, core: &Core::DEFAULT, rewrite_limit: None, renumber: true }
     }
 }
 
@@ -130,8 +134,13 @@ impl Step {
         // No pass makes more than a few rewrites for each instruction.
         let runaway = 2000 + 50 * size as u64;
         let fuel = settings.rewrite_limit.map_or(runaway, |limit| limit.min(runaway));
-        let mut cx =
-            Context { step: self, faults: settings.faults, fuel, tally: Tally::empty(self.pass) };
+        let mut cx = Context {
+            step: self,
+            faults: settings.faults,
+            core: settings.core,
+            fuel,
+            tally: Tally::empty(self.pass),
+        };
         let failure = match catch_unwind(AssertUnwindSafe(|| run(&mut cx))) {
             Ok(changed) if cx.tally.rewrites < runaway => {
                 return Ok(Applied { changed, tally: cx.tally });

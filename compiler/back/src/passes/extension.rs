@@ -3,6 +3,7 @@
 use phasefuzz_isa::Op;
 use smallvec::{SmallVec, smallvec};
 
+use crate::analysis::{is_comparison, is_word_op};
 use crate::ir::{Class, Kind, Reg};
 
 /// Keeps the low `bits` of a register, and fills the rest with their sign or with zeros.
@@ -28,6 +29,30 @@ impl Extension {
         }
     }
 
+    /// The integer load that does this.
+    pub(super) fn load(self) -> Option<Op> {
+        [Op::Lb, Op::Lbu, Op::Lh, Op::Lhu, Op::Lw, Op::Lwu, Op::Ld]
+            .into_iter()
+            .find(|&op| Extension::of_load(op) == self)
+    }
+
+    /// The integer store of this width.
+    pub(super) fn store(self) -> Op {
+        [Op::Sb, Op::Sh, Op::Sw, Op::Sd][self.bits.ilog2() as usize - 3]
+    }
+
+    /// The load that reads back what `store` wrote: with this extension, if that is of its width.
+    pub(super) fn load_after(self, store: Op) -> Op {
+        match store {
+            Op::Fsw => Op::Flw,
+            Op::Fsd => Op::Fld,
+            _ => {
+                let bits = store.access().map_or(64, |access| 8 * u32::from(access.bytes));
+                Extension { bits, signed: self.signed }.load().unwrap_or(Op::Ld)
+            }
+        }
+    }
+
     pub(super) fn apply(self, value: i64) -> i64 {
         let unused = 64 - self.bits;
         if self.signed {
@@ -38,7 +63,7 @@ impl Extension {
     }
 
     /// Whether this changes no value that `other` has produced.
-    fn absorbs(self, other: Extension) -> bool {
+    pub(super) fn absorbs(self, other: Extension) -> bool {
         self == other || self.bits > other.bits && (self.signed || !other.signed)
     }
 
@@ -73,18 +98,4 @@ impl Extension {
             }
         }
     }
-}
-
-/// Whether the result is zero or one.
-pub(super) fn is_comparison(op: Op) -> bool {
-    use Op::*;
-    matches!(op, Slt | Sltu | Slti | Sltiu | FeqS | FltS | FleS | FeqD | FltD | FleD)
-}
-
-/// Whether the result is sign-extended from bit 31, and depends on no upper half of an integer.
-pub(super) fn is_word_op(op: Op) -> bool {
-    use Op::*;
-    matches!(op, Addw | Addiw | Subw | Mulw | Divw | Divuw | Remw | Remuw)
-        || matches!(op, Sllw | Slliw | Srlw | Srliw | Sraw | Sraiw)
-        || matches!(op, FcvtWS | FcvtWuS | FcvtWD | FcvtWuD | FmvXW)
 }

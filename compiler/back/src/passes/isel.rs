@@ -31,6 +31,7 @@ faults! { "isel":
     READ_AGAIN = OFFSET("read-later", "deletes an addition that it folded, though the sum is read later");
     IMMEDIATE_RANGE = IMMEDIATE("immediate-range", "takes constants from 2048 to 4095 to fit twelve signed bits");
     SWAPPED_COMPARE = IMMEDIATE("swapped-compare", "swaps the operands of a comparison with a constant on its left");
+    ANY_MASK = IMMEDIATE("invalid-mask", "makes an immediate of a 16-bit mask, which no instruction can hold");
 }
 
 struct Folder<'a, 'c> {
@@ -144,7 +145,9 @@ impl Folder<'_, '_> {
         if (2048..4096).contains(&imm) && self.cx.fault(IMMEDIATE_RANGE) {
             imm -= 4096;
         }
-        if !op.accepts_imm(imm) {
+        let is_waved_through =
+            op == Op::Andi && u16::try_from(imm).is_ok() && self.cx.fault(ANY_MASK);
+        if !op.accepts_imm(imm) && !is_waved_through {
             self.cx.decline(TOO_LARGE);
             return None;
         }

@@ -4,19 +4,55 @@
 
 #[macro_use]
 mod context;
+mod blocks;
 mod driver;
 mod extension;
+mod keep;
+mod levels;
 mod order;
 mod promote;
+mod records;
+mod timing;
 
+mod align;
+mod argpromote;
+mod builtins;
+mod cmpfuse;
+mod coalesce;
+mod color;
 mod constfold;
 mod copyprop;
+mod cse;
 mod dce;
+mod devirt;
+mod dse;
+mod globalcopy;
+mod globals;
+mod guards;
+mod heap2stack;
+mod ifconv;
+mod inline;
+mod ipra;
 mod isel;
+mod ivopt;
+mod jumps;
 mod layout;
+mod licm;
+mod logic;
+mod mem2reg;
 mod regalloc;
 mod regstack;
+mod schedule;
+mod sextelim;
+mod shrinkwrap;
+mod splitarrays;
+mod sroa;
 mod storefwd;
+mod strength;
+mod switch;
+mod tailcall;
+mod trace;
+mod unroll;
 
 pub(crate) use context::Context;
 pub use context::{Rule, RuleKind, Tally};
@@ -36,6 +72,37 @@ pub static PASSES: &[&Pass] = &[
     &regstack::PASS,
     &storefwd::PASS,
     &constfold::PASS,
+    &mem2reg::PASS,
+    &globalcopy::PASS,
+    &coalesce::PASS,
+    &cmpfuse::PASS,
+    &logic::PASS,
+    &jumps::PASS,
+    &guards::PASS,
+    &sextelim::PASS,
+    &cse::PASS,
+    &dse::PASS,
+    &strength::PASS,
+    &licm::PASS,
+    &unroll::PASS,
+    &ivopt::PASS,
+    &ifconv::PASS,
+    &sroa::PASS,
+    &builtins::PASS,
+    &switch::PASS,
+    &tailcall::PASS,
+    &shrinkwrap::PASS,
+    &color::PASS,
+    &inline::PASS,
+    &devirt::PASS,
+    &argpromote::PASS,
+    &heap2stack::PASS,
+    &splitarrays::PASS,
+    &globals::PASS,
+    &ipra::PASS,
+    &schedule::PASS,
+    &trace::PASS,
+    &align::PASS,
 ];
 
 /// A row of the table of passes.

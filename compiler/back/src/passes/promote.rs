@@ -1,11 +1,13 @@
 //! Moves frame slots into registers: what `regalloc` and `mem2reg` have in common.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use phasefuzz_isa::{Op, Rounding};
+use smallvec::SmallVec;
 
 use super::extension::Extension;
-use crate::analysis::Location;
+use crate::analysis::{Cfg, Location, SlotLiveness};
 use crate::ir::{
-    Base, BlockId, Class, Edits, Function, Kind, Object, Point, Reg, Slot, SlotId, SlotRole,
+    Base, BlockId, Class, Edits, Function, Kind, Object, Point, Reg, SlotId, SlotRole,
 };
 
 /// Whether a slot could live in a register.
@@ -15,7 +17,7 @@ pub(super) enum Candidate {
     Unused,
     /// Its address may be anywhere.
     Escapes,
-    /// It is volatile, is accessed in pieces, or holds both integers and floats.
+    /// It is volatile, or is accessed in pieces.
     NotScalar,
     Scalar(Scalar),
 }
@@ -23,8 +25,9 @@ pub(super) enum Candidate {
 /// A slot that is always loaded and stored whole.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Scalar {
+    /// Float if any access is, since a struct copy moves floats as integers.
     pub(super) class: Class,
-    /// The form in which its register holds it: that of the first load.
+    /// The form in which an integer register holds it: that of the first load.
     form: Option<Extension>,
     /// The sum of the weights of the blocks of its accesses.
     pub(super) weight: f32,
@@ -50,18 +53,17 @@ pub(super) fn candidates(
         for inst in &block.insts {
             let Some((slot, location, reg)) = slot_access(&inst.kind) else { continue };
             let mut scalar = match candidates[slot] {
-                Candidate::Unused => Scalar { class: reg.class(), form: None, weight: 0.0 },
+                Candidate::Unused => Scalar { class: Class::Int, form: None, weight: 0.0 },
                 Candidate::Scalar(scalar) => scalar,
                 Candidate::Escapes | Candidate::NotScalar => continue,
             };
+            scalar.class = scalar.class.max(reg.class());
             scalar.weight += weight_of(id);
             if let Kind::Load { op, .. } = inst.kind {
                 scalar.form.get_or_insert(Extension::of_load(op));
             }
-            // A temporary holds one push at a time, so it may serve both register files.
-            let Slot { size, role, .. } = function.slots[slot];
-            let same_class = reg.class() == scalar.class || role == SlotRole::Temporary;
-            let is_scalar = location.width == size && same_class && !location.access.volatile;
+            let is_scalar =
+                location.width == function.slots[slot].size && !location.access.volatile;
             candidates[slot] =
                 if is_scalar { Candidate::Scalar(scalar) } else { Candidate::NotScalar };
         }
@@ -69,41 +71,54 @@ pub(super) fn candidates(
     candidates
 }
 
-/// The register for a slot, in each file that its accesses use.
-#[derive(Clone, Copy)]
-pub(super) struct Home {
-    pub(super) regs: [Reg; 2],
-    pub(super) scalar: Scalar,
-}
-
 /// Turns the loads and stores of the slots that have homes into copies. Without `wrap`, a store
 /// wrongly keeps the bits that its slot has no room for.
 pub(super) fn move_into_registers(
     function: &mut Function,
-    homes: &SecondaryMap<SlotId, Option<Home>>,
+    homes: &SecondaryMap<SlotId, Option<(Reg, Scalar)>>,
     wrap: bool,
 ) {
     let mut edits = Edits::default();
+    // Even a load of padding that was never written gives an extended value, and code relies on that.
+    for slot in SlotLiveness::new(function, &Cfg::new(function)).live_in(BlockId::ENTRY) {
+        if let Some((
+            rd,
+            Scalar { class: Class::Int, form: Some(Extension { bits: ..64, .. }), .. },
+        )) = homes[slot]
+        {
+            edits.insert_first(Point::start_of(BlockId::ENTRY), Kind::Const { rd, value: 0 });
+        }
+    }
     for block in function.blocks.keys() {
         let mut previous: Option<Kind> = None;
         for point in function.points(block) {
             let kind = function[point];
             let previous = previous.replace(kind);
             let Some((slot, location, reg)) = slot_access(&kind) else { continue };
-            let Some(Home { regs, scalar }) = homes[slot] else { continue };
-            let (home, form) = (regs[reg.class() as usize], scalar.form.unwrap_or(Extension::NONE));
+            let Some((home, scalar)) = homes[slot] else { continue };
+            let form =
+                scalar.form.filter(|_| scalar.class == Class::Int).unwrap_or(Extension::NONE);
             let code = if let Kind::Load { op, .. } = kind {
                 let is_own_address = matches!(previous, Some(Kind::Addr { rd, .. }) if rd == reg);
                 if is_own_address && location.address.base == Base::Reg(reg) {
                     edits.remove(Point { index: point.index - 1, ..point });
                 }
                 let wanted = Extension::of_load(op);
-                if wanted == form { Extension::NONE } else { wanted }.code(reg, home)
+                transfer(
+                    reg,
+                    home,
+                    location.width,
+                    if wanted == form { Extension::NONE } else { wanted },
+                )
             } else {
                 let is_done =
                     previous.is_some_and(|it| it.def() == Some(reg) && form.is_done_by(&it));
-                if is_done || reg == Reg::ZERO || !wrap { Extension::NONE } else { form }
-                    .code(home, reg)
+                transfer(
+                    home,
+                    reg,
+                    location.width,
+                    if is_done || reg == Reg::ZERO || !wrap { Extension::NONE } else { form },
+                )
             };
             match code[..] {
                 [only] => function[point] = only,
@@ -112,4 +127,18 @@ pub(super) fn move_into_registers(
         }
     }
     edits.apply(function);
+}
+
+/// Moves `width` bytes between registers of either class, and extends them if they end up as an integer.
+fn transfer(rd: Reg, rs: Reg, width: u32, extension: Extension) -> SmallVec<[Kind; 2]> {
+    let op = match (rd.class(), rs.class(), width) {
+        (Class::Int, Class::Float, 4) => Op::FmvXW,
+        (Class::Int, Class::Float, _) => Op::FmvXD,
+        (Class::Float, Class::Int, 4) => Op::FmvWX,
+        (Class::Float, Class::Int, _) => Op::FmvDX,
+        _ => return extension.code(rd, rs),
+    };
+    let moved = Kind::Unary { op, rd, rs, rounding: Rounding::Dynamic };
+    let extended = (!extension.is_done_by(&moved)).then(|| extension.code(rd, rd));
+    [moved].into_iter().chain(extended.into_iter().flatten()).collect()
 }

@@ -1,9 +1,11 @@
 //! `regalloc`: gives the busiest scalar locals a callee-saved register each, for the whole function.
 
+use std::hash::{BuildHasher, RandomState};
+
 use cranelift_entity::SecondaryMap;
 use phasefuzz_isa as isa;
 
-use super::promote::{Candidate, Home, candidates, move_into_registers};
+use super::promote::{Candidate, candidates, move_into_registers};
 use super::{Context, Parameter, Pass, Run};
 use crate::analysis::{Cfg, Dominators, Frequencies, Loops};
 use crate::ir::{Function, Module, Reg, RegSet, SlotRole};
@@ -35,6 +37,7 @@ rules! {
 faults! { "regalloc":
     NO_WRAP = PROMOTE("no-wrap", "lets a narrow local keep bits that its type has no room for");
     REUSE = PROMOTE("reuse", "hands out the registers that an earlier run of it gave away");
+    HASH_ORDER = PROMOTE("nondeterministic", "hands out registers in the order of a randomly seeded hash");
 }
 
 /// An access saves about one instruction, and the save and the restore are one each.
@@ -59,6 +62,10 @@ fn run(function: &mut Function, _: &Module, cx: &mut Context) {
         }
     }
     worthwhile.sort_by(|(_, a), (_, b)| b.weight.total_cmp(&a.weight));
+    if cx.fault(HASH_ORDER) {
+        let hasher = RandomState::new();
+        worthwhile.sort_by_key(|(slot, _)| hasher.hash_one(slot));
+    }
 
     // `s0` is left for whoever wants a frame pointer.
     let taken = if cx.fault(REUSE) { RegSet::EMPTY } else { function.mentioned() };
@@ -68,7 +75,7 @@ fn run(function: &mut Function, _: &Module, cx: &mut Context) {
         match free.of_class(scalar.class).first() {
             Some(reg) if cx.rewrite(PROMOTE) => {
                 free = free - reg;
-                homes[slot] = Some(Home { regs: [reg; 2], scalar });
+                homes[slot] = Some((reg, scalar));
             }
             Some(_) => break,
             None => cx.decline(NO_REGISTER),

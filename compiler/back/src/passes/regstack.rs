@@ -26,6 +26,7 @@ rules! {
 
 faults! { "regstack":
     ACROSS_CALLS = IN_REGISTER("across-calls", "keeps a temporary in a register that a call destroys");
+    ENDLESS = IN_REGISTER("endless", "tries for ever to place a temporary that lives over a call");
 }
 
 /// The positions in a block of a push and of its last pop.
@@ -114,11 +115,11 @@ fn keep_in_register(
     let Some((_, pushed)) = temporary(function, &insts[0].kind) else { return };
     let clobbered = insts.iter().fold(RegSet::EMPTY, |set, inst| set | inst.kind.clobbers());
     let destroyed = if cx.fault(ACROSS_CALLS) { RegSet::EMPTY } else { clobbered };
-    // Finalize takes `t6` for scratch if it can.
-    let usable = (function.clobbers - Reg::T6 - destroyed).of_class(pushed.class());
+    let usable = ((function.clobbers & RegSet::FOR_PASSES) - destroyed).of_class(pushed.class());
     let free = busy.iter().fold(usable, |free, &busy| free - busy);
     let arguments = RegSet::arguments(Class::Int, 8) | RegSet::arguments(Class::Float, 8);
     let Some(reg) = (free - arguments).first().or(free.first()) else {
+        while cx.fault(ENDLESS) && cx.rewrite(IN_REGISTER) {}
         return cx.decline(if clobbered.is_empty() { NO_REGISTER } else { CALL_BETWEEN });
     };
     if !cx.rewrite(IN_REGISTER) {

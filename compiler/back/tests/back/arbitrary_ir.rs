@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cranelift_entity::EntityRef;
 use phasefuzz_back::ir::*;
 use phasefuzz_isa::{self as isa, Format, Op, Rounding};
-use proptest::collection::vec;
+use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::select;
 
@@ -17,12 +17,15 @@ const BLOCKS: usize = 3;
 const NAMES: [&str; SYMBOLS] = ["a0", "slot0", "static", "größe.1$"];
 
 pub fn program() -> impl Strategy<Value = Program> {
-    vec((any::<bool>(), definition(), prop::option::of(function())), SYMBOLS).prop_map(|symbols| {
+    let symbol =
+        (any::<bool>(), definition(), prop::option::of(function()), prop::option::of(effects()));
+    vec(symbol, SYMBOLS).prop_map(|symbols| {
         let (mut module, mut functions) = (Module::default(), Vec::new());
-        for ((internal, definition, body), name) in symbols.into_iter().zip(NAMES) {
+        for ((internal, definition, body, effects), name) in symbols.into_iter().zip(NAMES) {
             let body = body.filter(|_| matches!(definition, Definition::Function { .. }));
             let linkage = if internal { Linkage::Internal } else { Linkage::External };
             let symbol = module.symbols.push(Symbol { name: name.into(), linkage, definition });
+            module.effects.extend(effects.map(|effects| (symbol, effects)));
             functions.extend(body.map(|body| Arc::new(Function { symbol, ..body })));
         }
         Program { module: Arc::new(module), functions }
@@ -33,13 +36,35 @@ fn id<Id: EntityRef + std::fmt::Debug>(count: usize) -> impl Strategy<Value = Id
     (0..count).prop_map(Id::new)
 }
 
+fn effects() -> impl Strategy<Value = Effects> {
+    let globals = prop::option::of(btree_set(id(SYMBOLS), 0..3));
+    let reach = (any::<bool>(), globals).prop_map(|(escaped, globals)| Reach {
+        escaped,
+        all_globals: globals.is_none(),
+        globals: globals.into_iter().flatten().collect(),
+    });
+    (reach.clone(), reach, any::<bool>()).prop_map(|(reads, writes, observable)| Effects {
+        reads,
+        writes,
+        observable,
+    })
+}
+
 fn definition() -> impl Strategy<Value = Definition> {
     let relocation = (any::<u64>(), id(SYMBOLS), any::<i64>())
         .prop_map(|(offset, symbol, addend)| Relocation { offset, symbol, addend });
     let data =
-        (any::<[u64; 2]>(), vec(any::<u8>(), 0..80), vec(relocation, 0..3), any::<[bool; 2]>())
-            .prop_map(|([size, align], bytes, relocations, [read_only, escapes])| {
-                Definition::Data(Data { size, align, bytes, relocations, read_only, escapes })
+        (any::<[u64; 2]>(), vec(any::<u8>(), 0..80), vec(relocation, 0..3), any::<[bool; 3]>())
+            .prop_map(|([size, align], bytes, relocations, [read_only, escapes, pinned])| {
+                Definition::Data(Data {
+                    size,
+                    align,
+                    bytes,
+                    relocations,
+                    read_only,
+                    escapes,
+                    pinned,
+                })
             });
     prop_oneof![
         3 => any::<bool>().prop_map(|noinline| Definition::Function { noinline }),
@@ -52,8 +77,8 @@ fn function() -> impl Strategy<Value = Function> {
     let role = select(&[SlotRole::Escaped, SlotRole::Local, SlotRole::Temporary][..]);
     let slot =
         (any::<[u32; 2]>(), role).prop_map(|([size, align], role)| Slot { size, align, role });
-    let block = (vec(kind().prop_map(Inst::from), 0..6), terminator())
-        .prop_map(|(insts, terminator)| Block::new(insts, terminator));
+    let block = (vec(kind().prop_map(Inst::from), 0..6), terminator(), select(&[0, 64][..]))
+        .prop_map(|(insts, terminator, align)| Block { align, ..Block::new(insts, terminator) });
     let frame = prop::option::of(id(BLOCKS))
         .prop_map(|block| block.map_or(Frame::LaidOut, |prologue| Frame::Symbolic { prologue }));
     (signature(), clobbers(), frame, vec(slot, SLOTS), vec(block, BLOCKS), 0..6u32).prop_map(

@@ -31,16 +31,29 @@ pub(super) fn function(
         function.slots.push(slot(&mut line)?);
     }
     let blocks = || code.chunk_by(|_, next| !is_label(next));
+    let mut alignments = Vec::new();
     for mut label in blocks().map(|lines| lines[0]) {
         scope.blocks.define(&mut label)?;
-        label.expect(":")?.end()?;
+        alignments.push(alignment(label.expect(":")?)?);
     }
-    for lines in blocks() {
-        function.blocks.push(scope.block(lines)?);
+    for (lines, align) in blocks().zip(alignments) {
+        function.blocks.push(Block { align, ..scope.block(lines)? });
     }
     function.virtuals = virtuals_in_use(&function);
     heading.facts(|line| Ok(facts.accept(line) || scope.function_fact(line, &mut function)?))?;
     Ok(function)
+}
+
+fn alignment(line: &mut Line) -> Result<u16> {
+    let mut align = 0;
+    line.facts(|line| {
+        let is_stated = line.accept("align");
+        if is_stated {
+            align = line.parenthesized(Line::number)?;
+        }
+        Ok(is_stated)
+    })?;
+    line.end().map(|()| align)
 }
 
 fn slot(line: &mut Line) -> Result<Slot> {

@@ -13,7 +13,9 @@ use std::sync::Arc;
 use cranelift_entity::EntityRef;
 use rustc_hash::FxHashMap;
 
-use super::{Data, Definition, Function, Linkage, Module, Program, Relocation, Symbol, SymbolId};
+use super::{
+    Data, Definition, Effects, Function, Linkage, Module, Program, Relocation, Symbol, SymbolId,
+};
 pub use line::ParseError;
 use line::{Line, Result};
 
@@ -53,7 +55,8 @@ impl FromStr for Program {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Program> {
-        let lines = Line::all(text);
+        let (effects, lines): (Vec<_>, Vec<_>) =
+            Line::all(text).into_iter().partition(|line| line.peek() == ".effects");
         let items = || lines.chunk_by(|_, next| !starts_symbol(next));
         let mut symbols = Names::new("symbol");
         for mut heading in items().map(|lines| lines[0]) {
@@ -70,8 +73,35 @@ impl FromStr for Program {
             module.symbols.push(symbol);
             functions.extend(function.map(Arc::new));
         }
+        for mut line in effects {
+            line.advance();
+            module.effects.insert(symbols.expect(&mut line)?, effects_of(&mut line, &symbols)?);
+        }
         Ok(Program { module: Arc::new(module), functions })
     }
+}
+
+fn effects_of(line: &mut Line, symbols: &Names<SymbolId>) -> Result<Effects> {
+    let mut effects = Effects::default();
+    line.facts(|line| {
+        let reach = if line.accept("reads") {
+            &mut effects.reads
+        } else if line.accept("writes") {
+            &mut effects.writes
+        } else {
+            return Ok(line.flag("observable", &mut effects.observable));
+        };
+        line.list(|line| {
+            if !line.flag("escaped", &mut reach.escaped)
+                && !line.flag("globals", &mut reach.all_globals)
+            {
+                reach.add_global(symbols.expect(line)?);
+            }
+            Ok(())
+        })?;
+        Ok(true)
+    })?;
+    line.end().map(|()| effects)
 }
 
 /// The facts that the heading of any symbol may state.
@@ -121,12 +151,12 @@ fn data(
     symbols: &Names<SymbolId>,
 ) -> Result<Data> {
     let (size, align) = (heading.comma()?.number()?, heading.comma()?.number()?);
-    let (bytes, relocations, read_only, escapes) = Default::default();
-    let mut data = Data { size, align, bytes, relocations, read_only, escapes };
+    let mut data = Data { size, align, ..Data::default() };
     heading.facts(|line| {
         Ok(facts.accept(line)
             || line.flag("readonly", &mut data.read_only)
-            || line.flag("escaped", &mut data.escapes))
+            || line.flag("escaped", &mut data.escapes)
+            || line.flag("pinned", &mut data.pinned))
     })?;
     for mut line in contents.iter().copied() {
         if line.accept(".ascii") {

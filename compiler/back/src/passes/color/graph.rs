@@ -1,0 +1,270 @@
+//! The interference graph, with what it would cost each register to go without a colour.
+
+use rustc_hash::FxHashSet;
+use smallvec::SmallVec;
+
+use super::evict::Evictor;
+use super::{DEAD_DEFINITION, FLOATS_OVER_CALLS, is_constant};
+use crate::analysis::{Cfg, Frequencies, LiveRegs, Liveness, Partition};
+use crate::fault::Faults;
+use crate::finalize::constant_length;
+use crate::ir::{Base, Class, Function, Kind, Module, Reg, RegSet};
+
+/// The instructions that write a register.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) enum Definitions {
+    #[default]
+    None,
+    /// All of them are this constant, so it can be computed again in place of a reload.
+    Constant(Kind),
+    Various,
+}
+
+/// A virtual register, or several that have been coalesced. Weights are in instructions run.
+#[derive(Clone, Default)]
+pub(super) struct Node {
+    /// `None` if the code does not mention it.
+    pub(super) class: Option<Class>,
+    pub(super) neighbours: Vec<usize>,
+    /// The physical registers that it interferes with, calls aside.
+    forbidden: RegSet,
+    /// What the calls that it lives through destroy.
+    pub(super) clobbered: RegSet,
+    /// The registers that it is moved to or from, and how often.
+    pub(super) partners: SmallVec<[(Reg, f32); 2]>,
+    pub(super) definitions: Definitions,
+    reads: f32,
+    writes: f32,
+    calls: f32,
+    /// It only carries an evicted value to or from one instruction, so evicting it gains nothing.
+    is_carrier: bool,
+    /// It is saved around calls already.
+    was_saved: bool,
+    pub(super) colour: Option<Reg>,
+}
+
+impl Node {
+    pub(super) fn allowed(&self) -> RegSet {
+        self.class.map_or(RegSet::EMPTY, |class| {
+            RegSet::FOR_PASSES.of_class(class) - self.forbidden - self.clobbered
+        })
+    }
+
+    /// What recomputing it, or keeping it in the frame, would cost.
+    pub(super) fn spill_cost(&self) -> f32 {
+        match self.definitions {
+            _ if self.is_carrier => f32::INFINITY,
+            Definitions::Constant(kind) => {
+                let length = match kind {
+                    Kind::Const { value, .. } => constant_length(value),
+                    Kind::Addr { address, .. } if !matches!(address.base, Base::Symbol(_)) => 1,
+                    _ => 2,
+                };
+                (self.reads - self.writes) * length as f32
+            }
+            _ => self.reads + self.writes,
+        }
+    }
+
+    /// What keeping it in a temporary register, and saving that around calls, would cost.
+    pub(super) fn save_cost(&self) -> f32 {
+        if self.calls > 0.0 && !self.was_saved { 2.0 * self.calls } else { f32::INFINITY }
+    }
+
+    pub(super) fn eviction_cost(&self) -> f32 {
+        self.spill_cost().min(self.save_cost())
+    }
+}
+
+pub(super) struct Graph {
+    /// By virtual register number. Only those that stand for their set count.
+    pub(super) nodes: Vec<Node>,
+    coalesced: Partition,
+    edges: FxHashSet<(u32, u32)>,
+    moves: Vec<(usize, usize, f32)>,
+}
+
+fn number(reg: Reg) -> Option<usize> {
+    reg.virtual_number().map(|number| number as usize)
+}
+
+impl Graph {
+    pub(super) fn new(
+        function: &Function,
+        module: &Module,
+        cfg: &Cfg,
+        frequencies: &Frequencies,
+        evictor: &Evictor,
+        faults: &Faults,
+    ) -> Graph {
+        let count = function.virtuals as usize;
+        let nodes = (0..count).map(|number| Node {
+            is_carrier: evictor.is_carrier(number),
+            was_saved: evictor.was_saved(number),
+            ..Node::default()
+        });
+        let mut graph = Graph {
+            nodes: nodes.collect(),
+            coalesced: Partition::new(count),
+            edges: FxHashSet::default(),
+            moves: Vec::new(),
+        };
+        let liveness = Liveness::new(function, cfg);
+        for (id, block) in &function.blocks {
+            let weight = frequencies.of(id);
+            let mut live = liveness.before_terminator(function, cfg, id);
+            block.terminator.visit_sources(|reg| graph.note(reg, |node| node.reads += weight));
+            for inst in block.insts.iter().rev() {
+                graph.add_inst(&inst.kind, &live, weight, module, faults);
+                live.step_over(&inst.kind);
+            }
+        }
+        graph
+    }
+
+    fn note(&mut self, reg: Reg, change: impl FnOnce(&mut Node)) {
+        if let Some(number) = number(reg) {
+            self.nodes[number].class = Some(reg.class());
+            change(&mut self.nodes[number]);
+        }
+    }
+
+    /// `live` is what is live after the instruction.
+    fn add_inst(
+        &mut self,
+        kind: &Kind,
+        live: &LiveRegs,
+        weight: f32,
+        module: &Module,
+        faults: &Faults,
+    ) {
+        kind.visit_sources(|reg| self.note(reg, |node| node.reads += weight));
+        if let Kind::Call(call) = kind {
+            let clobbers = if faults.has(FLOATS_OVER_CALLS) {
+                call.clobbers.of_class(Class::Int)
+            } else {
+                call.clobbers
+            };
+            for reg in live.iter() {
+                self.note(reg, |node| {
+                    (node.clobbered, node.calls) = (node.clobbered | clobbers, node.calls + weight)
+                });
+            }
+        }
+        let Some(rd) = kind.def() else { return };
+        let definition = if is_constant(kind, module) {
+            Definitions::Constant(kind.into_reg(Reg::ZERO))
+        } else {
+            Definitions::Various
+        };
+        self.note(rd, |node| {
+            (node.writes, node.definitions) =
+                (node.writes + weight, node.definitions.and(definition))
+        });
+        // A move's two sides hold the same value, so they may share a register.
+        let source = if let Kind::Copy { rs, .. } = *kind { Some(rs) } else { None };
+        if live.contains(rd) || !faults.has(DEAD_DEFINITION) {
+            live.iter()
+                .filter(|&other| {
+                    other != rd && Some(other) != source && other.class() == rd.class()
+                })
+                .for_each(|other| self.interfere(rd, other));
+        }
+        if let Some(rs) = source {
+            self.note(rd, |node| node.partners.push((rs, weight)));
+            self.note(rs, |node| node.partners.push((rd, weight)));
+            self.moves.extend(number(rd).zip(number(rs)).map(|(a, b)| (a, b, weight)));
+        }
+    }
+
+    fn interfere(&mut self, a: Reg, b: Reg) {
+        match (number(a), number(b)) {
+            (Some(a), Some(b)) => self.add_edge(a, b),
+            (Some(a), None) => self.nodes[a].forbidden |= b,
+            (None, Some(b)) => self.nodes[b].forbidden |= a,
+            (None, None) => {}
+        }
+    }
+
+    fn add_edge(&mut self, a: usize, b: usize) {
+        if self.edges.insert(edge(a, b)) {
+            self.nodes[a].neighbours.push(b);
+            self.nodes[b].neighbours.push(a);
+        }
+    }
+
+    /// Merges the two sides of each move, busiest first, where that cannot cost a colour.
+    pub(super) fn coalesce(&mut self) {
+        let mut moves = std::mem::take(&mut self.moves);
+        moves.sort_by(|a, b| b.2.total_cmp(&a.2));
+        for (a, b, _) in moves {
+            let (a, b) = (self.coalesced.find(a), self.coalesced.find(b));
+            let (kept, merged) = if self.nodes[a].neighbours.len() < self.nodes[b].neighbours.len()
+            {
+                (b, a)
+            } else {
+                (a, b)
+            };
+            if a != b && !self.edges.contains(&edge(a, b)) && self.is_safe_to_merge(kept, merged) {
+                self.merge(kept, merged);
+            }
+        }
+    }
+
+    /// The tests of George and of Briggs.
+    fn is_safe_to_merge(&self, kept: usize, merged: usize) -> bool {
+        let (a, b) = (&self.nodes[kept], &self.nodes[merged]);
+        let colours = (a.allowed() & b.allowed()).len();
+        if a.is_carrier || b.is_carrier || a.was_saved != b.was_saved || colours == 0 {
+            return false;
+        }
+        // A neighbour with a colour to spare that this pair cannot have is no threat.
+        let is_crowded = |&&other: &&usize| {
+            self.nodes[other].neighbours.len() >= self.nodes[other].allowed().len()
+        };
+        let added = b
+            .neighbours
+            .iter()
+            .filter(is_crowded)
+            .filter(|&&other| !self.edges.contains(&edge(kept, other)))
+            .count();
+        added == 0 && colours == a.allowed().len()
+            || added + a.neighbours.iter().filter(is_crowded).take(colours).count() < colours
+    }
+
+    fn merge(&mut self, kept: usize, merged: usize) {
+        self.coalesced.join(kept, merged);
+        let old = std::mem::take(&mut self.nodes[merged]);
+        for other in old.neighbours {
+            self.nodes[other].neighbours.retain(|&it| it != merged);
+            self.add_edge(kept, other);
+        }
+        let node = &mut self.nodes[kept];
+        (node.forbidden, node.clobbered) =
+            (node.forbidden | old.forbidden, node.clobbered | old.clobbered);
+        (node.reads, node.writes, node.calls) =
+            (node.reads + old.reads, node.writes + old.writes, node.calls + old.calls);
+        node.partners.extend(old.partners);
+        node.definitions = Definitions::Various;
+    }
+
+    /// The node that a virtual register is part of.
+    pub(super) fn node_of(&mut self, reg: Reg) -> Option<usize> {
+        number(reg).map(|number| self.coalesced.find(number))
+    }
+
+    /// The physical register that `reg` is or has been given, or else `reg`.
+    pub(super) fn colour_of(&mut self, reg: Reg) -> Reg {
+        self.node_of(reg).and_then(|node| self.nodes[node].colour).unwrap_or(reg)
+    }
+}
+
+fn edge(a: usize, b: usize) -> (u32, u32) {
+    (a.min(b) as u32, a.max(b) as u32)
+}
+
+impl Definitions {
+    fn and(self, other: Definitions) -> Definitions {
+        if self == Definitions::None || self == other { other } else { Definitions::Various }
+    }
+}

@@ -1,0 +1,99 @@
+//! `color`: graph-colouring register allocation, after Chaitin and Briggs.
+//!
+//! Each round builds the interference [`graph`], coalesces moves, and [`select`]s colours. What
+//! gets none is [`evict`]ed, and the next round starts from the rewritten code. A whole function
+//! is one rewrite.
+
+mod check;
+mod evict;
+mod graph;
+mod select;
+
+use super::{Context, Parameter, Pass, Run};
+use crate::analysis::dataflow::Rounds;
+use crate::analysis::{Cfg, Dominators, Frequencies, Loops};
+use crate::ir::{Function, Kind, Module};
+use crate::passes::blocks::remove_unreachable;
+use evict::Evictor;
+use graph::Graph;
+
+pub(super) static PASS: Pass = Pass {
+    name: "color",
+    summary: "allocates registers by graph colouring, with coalescing and spilling",
+    parameters: &[CHECK],
+    rules: RULES,
+    faults: FAULTS,
+    run: Run::Function(run),
+};
+
+const CHECK: Parameter = Parameter {
+    name: "check",
+    summary: "prove each allocation with an independent checker, and panic if it is wrong",
+    default: 0,
+    max: 1,
+};
+
+rules! {
+    ALLOCATE = Rewrite("allocate", "gave a function's virtual registers physical ones");
+    SPILLED = Declined("spilled", "a register lives in the frame");
+    SAVED_AROUND_CALLS = Declined("saved-around-calls", "a register is stored and reloaded around each call");
+    RECOMPUTED = Declined("recomputed", "a constant or an address is computed again at each use");
+}
+
+faults! { "color":
+    FLOATS_OVER_CALLS = ALLOCATE("floats-over-calls", "leaves a float in a temporary register over a call");
+    DEAD_DEFINITION = ALLOCATE("dead-definition", "lets a result that is never read overwrite a live register");
+}
+
+fn run(function: &mut Function, module: &Module, cx: &mut Context) {
+    if function.virtuals > 0 && cx.rewrite(ALLOCATE) {
+        remove_unreachable(function);
+        let original = (cx.argument(&CHECK) == 1).then(|| function.clone());
+        let faults = cx.faults();
+        allocate(function, module, |event| cx.decline(event), faults);
+        if let Some(Err(error)) = original.map(|original| check::check(&original, function, module))
+        {
+            panic!("the register allocation is wrong: {error}");
+        }
+    }
+}
+
+/// Leaves no virtual register in a function that has no unreachable blocks.
+pub(super) fn allocate(
+    function: &mut Function,
+    module: &Module,
+    mut count: impl FnMut(&'static super::Rule),
+    faults: &crate::Faults,
+) {
+    let cfg = Cfg::new(function);
+    let frequencies = Frequencies::new(&cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
+    let mut evictor = Evictor::new(function);
+    let mut rounds = Rounds::for_size(0);
+    let mut graph = loop {
+        rounds.spend();
+        let mut graph = Graph::new(function, module, &cfg, &frequencies, &evictor, faults);
+        graph.coalesce();
+        let uncoloured = select::select(&mut graph, function);
+        if uncoloured.is_empty() {
+            break graph;
+        }
+        evictor.evict(function, &cfg, &mut graph, &uncoloured, &mut count);
+    };
+    function.visit_operands_mut(|reg| *reg = graph.colour_of(*reg));
+    function.virtuals = 0;
+    for block in function.blocks.values_mut() {
+        block.insts.retain(|inst| !matches!(inst.kind, Kind::Copy { rd, rs } if rd == rs));
+    }
+}
+
+/// Whether an instruction gives the same result wherever it runs, and reads no register.
+fn is_constant(kind: &Kind, module: &Module) -> bool {
+    use crate::ir::{Address, Base};
+    match *kind {
+        Kind::Const { .. } | Kind::Addr { .. } => true,
+        Kind::Load { address: Address { base: Base::Symbol(symbol), .. }, access, .. } => {
+            !access.volatile && module.symbols[symbol].data().is_some_and(|data| data.read_only)
+        }
+        _ => false,
+    }
+}
