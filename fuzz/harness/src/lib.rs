@@ -41,6 +41,6 @@ pub mod triage;
 pub mod walk;
 
 pub use {
-    pending::asm, pending::generator, phasefuzz_back as back, phasefuzz_front as front,
+    pending::generator, phasefuzz_asm as asm, phasefuzz_back as back, phasefuzz_front as front,
     phasefuzz_isa as isa, phasefuzz_machine as machine, phasefuzz_reference as reference,
 };

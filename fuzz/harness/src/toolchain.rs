@@ -2,7 +2,7 @@
 //!
 //! This is what `cc` and `run` do, and what a sweep's fast path is audited against.
 
-use crate::asm::{self, Image, Source};
+use phasefuzz_asm::{self as asm, Image, Source};
 use phasefuzz_back::emit::{self, SourceLines};
 use phasefuzz_back::finalize::FinalizeError;
 use phasefuzz_back::ir::Program;
