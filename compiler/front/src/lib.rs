@@ -56,5 +56,5 @@ pub fn preprocess(
     files: &dyn FileReader,
     sources: &mut SourceMap,
 ) -> Result<Vec<u8>, Diagnostic> {
-    Ok(preprocess::run(path, source, options, files, sources)?.to_text())
+    Ok(preprocess::run(path, source, options, files, sources)?.into_text())
 }

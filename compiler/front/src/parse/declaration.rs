@@ -125,11 +125,11 @@ impl Parser {
     pub(super) fn initializer_list(&mut self) -> Result<Vec<InitItem>> {
         self.nested(|this| {
             this.braced_list(|this| {
-                let designators = this.designators()?;
+                let (loc, designators) = (this.peek().loc, this.designators()?);
                 if !designators.is_empty() {
                     this.expect(Kind::Assign)?;
                 }
-                Ok(InitItem { designators, value: this.initializer()? })
+                Ok(InitItem { loc, designators, value: this.initializer()? })
             })
         })
     }

@@ -166,6 +166,7 @@ impl Preprocessor<'_> {
         let mut result: Vec<Token> = Vec::with_capacity(definition.body.len());
         // Whether a `##` here would have something on its left; an empty argument is nothing.
         let mut has_left = false;
+        let mut spaced = false;
         for (index, part) in definition.body.iter().enumerate() {
             let next_to_paste =
                 part.pasted || definition.body.get(index + 1).is_some_and(|next| next.pasted);
@@ -190,6 +191,7 @@ impl Preprocessor<'_> {
             // GNU C's `, ## __VA_ARGS__` pastes nothing, and drops the comma before an empty list.
             let optional_comma =
                 Some(part.source) == variadic && left.is_some_and(|left| left.kind == Kind::Comma);
+            spaced = if part.pasted { spaced } else { part.token.spaced };
             has_left = left.is_some() || !tokens.is_empty();
             match (left, tokens.split_first()) {
                 (_, None) => result.truncate(result.len() - usize::from(optional_comma)),
@@ -199,7 +201,7 @@ impl Preprocessor<'_> {
                     result.extend(rest);
                 }
                 (_, Some((&first, rest))) => {
-                    let spaced = if optional_comma { first.spaced } else { part.token.spaced };
+                    let spaced = if optional_comma { first.spaced } else { spaced };
                     result.push(Token { spaced, ..first });
                     result.extend(rest);
                 }

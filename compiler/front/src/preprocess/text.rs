@@ -1,11 +1,11 @@
 //! Preprocessed tokens as text again, for `-E`.
 
 use super::Preprocessed;
-use crate::lex::{Kind, Token};
+use crate::lex::{Kind, Token, scan};
 
 impl Preprocessed {
     /// C that means the same. Bundled headers and `#pragma pack` stay as directives.
-    pub fn to_text(&self) -> Vec<u8> {
+    pub fn into_text(mut self) -> Vec<u8> {
         let includes = self
             .includes
             .iter()
@@ -25,7 +25,7 @@ impl Preprocessed {
 
         let mut text = Vec::new();
         let mut previous_on_line: Option<Token> = None;
-        for (index, &token) in self.tokens.iter().enumerate() {
+        for (index, token) in std::mem::take(&mut self.tokens).into_iter().enumerate() {
             let follows_directive = directives.peek().is_some_and(|&(at, _)| at == index);
             match previous_on_line {
                 Some(_) if token.starts_line || follows_directive => text.push(b'\n'),
@@ -45,14 +45,10 @@ impl Preprocessed {
         text
     }
 
-    /// Whether two tokens that a macro brought together might read as something else.
-    fn could_merge(&self, left: Token, right: Token) -> bool {
-        let (left_text, right_text) =
-            (self.spellings.bytes(left.symbol), self.spellings.bytes(right.symbol));
-        let stands_alone =
-            |text: &[u8]| matches!(text, [b'(' | b')' | b'[' | b']' | b'{' | b'}' | b',' | b';']);
-        left.loc.advance(left_text.len()) != right.loc
-            && !stands_alone(left_text)
-            && !stands_alone(right_text)
+    /// Whether two tokens that a macro brought together would read as something else.
+    fn could_merge(&mut self, left: Token, right: Token) -> bool {
+        let length = self.spellings.bytes(left.symbol).len();
+        let both = [self.spellings.bytes(left.symbol), self.spellings.bytes(right.symbol)].concat();
+        matches!(both[..], [b'/', b'/' | b'*', ..] | [b'.', b'.']) || scan(&both, &mut self.spellings).2 != length
     }
 }

@@ -233,7 +233,7 @@ impl Printer {
 
     pub(super) fn init_list(&mut self, items: &[InitItem]) {
         self.push("{");
-        self.comma_separated(items, |this, InitItem { designators, value }| {
+        self.comma_separated(items, |this, InitItem { designators, value, .. }| {
             designators.iter().for_each(|designator| this.designator(designator));
             this.push(if designators.is_empty() { "" } else { " = " });
             this.initializer(value);

@@ -268,6 +268,8 @@ pub enum Initializer {
 /// `.m[1] = 2`
 #[derive(Clone, Debug, PartialEq)]
 pub struct InitItem {
+    /// Its first token.
+    pub loc: Loc,
     /// Which part it is for; empty for the next one.
     pub designators: Vec<Designator>,
     /// The value of that part.
@@ -307,7 +309,7 @@ impl From<BaseType> for TypeName {
 
 impl From<Initializer> for InitItem {
     fn from(value: Initializer) -> InitItem {
-        InitItem { designators: Vec::new(), value }
+        InitItem { loc: Loc::NONE, designators: Vec::new(), value }
     }
 }
 

@@ -152,7 +152,8 @@ macro_rules! walks {
 
         /// Visits the designators and the value of each item.
         pub fn init_list(v: &mut impl Visitor, node: &$($mutable)? [InitItem]) {
-            for InitItem { designators, value } in node {
+            for InitItem { loc, designators, value } in node {
+                v.loc(loc);
                 for designator in designators {
                     v.designator(designator);
                 }

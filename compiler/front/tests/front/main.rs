@@ -1,0 +1,4 @@
+//! The front end, from source text.
+
+mod parsing;
+mod preprocessing;
