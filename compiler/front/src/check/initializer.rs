@@ -169,7 +169,7 @@ impl<'a> Checker<'a> {
         items: &'a [InitItem],
     ) -> Result<()> {
         let only = match items {
-            [InitItem { designators, value: syntax::Initializer::Expr(expr) }]
+            [InitItem { designators, value: syntax::Initializer::Expr(expr), .. }]
                 if designators.is_empty() =>
             {
                 Some(expr)

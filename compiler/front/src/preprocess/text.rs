@@ -49,6 +49,7 @@ impl Preprocessed {
     fn could_merge(&mut self, left: Token, right: Token) -> bool {
         let length = self.spellings.bytes(left.symbol).len();
         let both = [self.spellings.bytes(left.symbol), self.spellings.bytes(right.symbol)].concat();
-        matches!(both[..], [b'/', b'/' | b'*', ..] | [b'.', b'.']) || scan(&both, &mut self.spellings).2 != length
+        matches!(both[..], [b'/', b'/' | b'*', ..] | [b'.', b'.'])
+            || scan(&both, &mut self.spellings).2 != length
     }
 }

@@ -7,7 +7,8 @@ use proptest::test_runner::RngSeed;
 
 fn parse(source: impl AsRef<[u8]>, std: Std) -> Result<Unit, String> {
     let mut sources = SourceMap::new();
-    let mut unit = parse_text(source.as_ref(), std, &mut sources).map_err(|error| error.render(&sources))?;
+    let mut unit =
+        parse_text(source.as_ref(), std, &mut sources).map_err(|error| error.render(&sources))?;
     unit.renumber();
     Ok(unit)
 }
@@ -44,20 +45,33 @@ fn initializer(source: &str) -> ExprKind {
 
 #[test]
 fn derivations_are_in_reading_order() {
-    let Item::Declaration(declaration) = &parse("int *const (*a[3])(void);", Std::C11).unwrap().items[0] else { panic!() };
+    let Item::Declaration(declaration) =
+        &parse("int *const (*a[3])(void);", Std::C11).unwrap().items[0]
+    else {
+        panic!()
+    };
     use Derivation::*;
     let derivations = &declaration.declarators[0].declarator.derivations;
-    assert!(matches!(derivations[..], [Array(Some(_), _), Pointer(inner), Function(_), Pointer(outer)] if !inner.is_const && outer.is_const));
+    assert!(
+        matches!(derivations[..], [Array(Some(_), _), Pointer(inner), Function(_), Pointer(outer)] if !inner.is_const && outer.is_const)
+    );
 }
 
 #[test]
 fn declarations() {
     keeps("void (*handler(int, void (*)(int)))(int);");
-    keeps("struct s { int a : 3, : 0; union { char b; }; long rest[]; } v = {.a = 1, [2 ... 3].b = {4}};");
-    keeps("enum e { A, B = A + 1 }; _Static_assert(B, \"b\"); static _Alignas(16) __typeof__(A) x;");
+    keeps(
+        "struct s { int a : 3, : 0; union { char b; }; long rest[]; } v = {.a = 1, [2 ... 3].b = {4}};",
+    );
+    keeps(
+        "enum e { A, B = A + 1 }; _Static_assert(B, \"b\"); static _Alignas(16) __typeof__(A) x;",
+    );
     prints("long int const static unsigned long ((x));", "static const unsigned long long x;");
     prints("f(a, b) char *b; { return a; }", "int f(a, b) char *b; { return a; }");
-    prints("struct { int a; } __attribute__((__packed__, unused)) x __attribute__((aligned(8)));", "struct __attribute__((packed)) { int a; } x __attribute__((aligned(8)));");
+    prints(
+        "struct { int a; } __attribute__((__packed__, unused)) x __attribute__((aligned(8)));",
+        "struct __attribute__((packed)) { int a; } x __attribute__((aligned(8)));",
+    );
 }
 
 #[test]
@@ -67,26 +81,40 @@ fn a_name_is_a_type_only_where_its_typedef_is_visible() {
     prints(function("for (T T;;) (T) - a; (T) - a;"), &function("for (T T;;) T - a; (T)-a;"));
     prints(function("enum { T }; T * a;"), &function("enum { T }; T * a;"));
     keeps(&function("T: a = sizeof(T); struct { T T; } s; T b;"));
-    prints("typedef int T; void f(int T) { T * 2; } void g(int (T)); T x;", "typedef int T; void f(int T) { T * 2; } void g(int (T)); T x;");
+    prints(
+        "typedef int T; void f(int T) { T * 2; } void g(int (T)); T x;",
+        "typedef int T; void f(int T) { T * 2; } void g(int (T)); T x;",
+    );
 }
 
 #[test]
 fn statements() {
-    keeps("void f(void) { switch (a) { case 1: default: break; } do a++; while (b); l: for (;;) goto l; }");
+    keeps(
+        "void f(void) { switch (a) { case 1: default: break; } do a++; while (b); l: for (;;) goto l; }",
+    );
     keeps("int f(void) { if (a) if (b) c(); else d(); return ({ int t = 1; t; }); }");
-    keeps("int x = _Generic(a, int: 1, default: 2) + sizeof((int []){1}) + __builtin_offsetof(struct s, a.b[1]);");
+    keeps(
+        "int x = _Generic(a, int: 1, default: 2) + sizeof((int []){1}) + __builtin_offsetof(struct s, a.b[1]);",
+    );
 }
 
 #[test]
 fn an_else_stays_with_its_if() {
     let inner = StmtKind::If(Expr::name("b"), Box::new(StmtKind::Break.into()), None);
-    let outer = StmtKind::If(Expr::name("a"), Box::new(inner.into()), Some(Box::new(StmtKind::Continue.into())));
+    let outer = StmtKind::If(
+        Expr::name("a"),
+        Box::new(inner.into()),
+        Some(Box::new(StmtKind::Continue.into())),
+    );
     assert_eq!(Stmt::from(outer).to_string(), "if (a) {\n  if (b) break;\n} else continue;");
 }
 
 #[test]
 fn parentheses_are_those_that_help() {
-    prints("int x = ((a + (b * c))) - (d - e), y = - - a, z = a & b == c || d && e << 1 + f;", "int x = a + b * c - (d - e), y = -(-a), z = a & (b == c) || (d && e << (1 + f));");
+    prints(
+        "int x = ((a + (b * c))) - (d - e), y = - - a, z = a & b == c || d && e << 1 + f;",
+        "int x = a + b * c - (d - e), y = -(-a), z = a & (b == c) || (d && e << (1 + f));",
+    );
 }
 
 #[test]
@@ -99,10 +127,16 @@ fn packing_stays_with_its_record() {
 
 #[test]
 fn numbers() {
-    prints("int x[] = {010, 0b11, 0XfUl, 1llu, 0, 1.f, 0x1.8p1, 09.5, 1e400, 1e-7L};", "int x[] = {0x8, 0x3, 0xfUL, 1ULL, 0, 1.0f, 3.0, 9.5, 1e9999, 1e-7L};");
+    prints(
+        "int x[] = {010, 0b11, 0XfUl, 1llu, 0, 1.f, 0x1.8p1, 09.5, 1e400, 1e-7L};",
+        "int x[] = {0x8, 0x3, 0xfUL, 1ULL, 0, 1.0f, 3.0, 9.5, 1e9999, 1e-7L};",
+    );
     // Rounding to `double` first would make this a tie, and then one.
     let value = f64::from(1.0f32.next_up());
-    assert_eq!(initializer("1.00000005960464477539062500001f"), ExprKind::Float(FloatLiteral { value, precision: Precision::Float }));
+    assert_eq!(
+        initializer("1.00000005960464477539062500001f"),
+        ExprKind::Float(FloatLiteral { value, precision: Precision::Float })
+    );
     for invalid in ["1uu", "1lL", "08", "0x", "1e", "0x1.8", "1.2.3", "0xe+1"] {
         refuses(format!("int x = {invalid};"), "invalid");
     }
@@ -117,8 +151,14 @@ fn strings_keep_their_bytes() {
     };
     assert_eq!(units(r#""é\0018" "\x41" u8"\u00e9""#), [0xc3, 0xa9, 1, 0x38, 0x41, 0xc3, 0xa9]);
     assert_eq!(units(r#""é" u"😀""#), [0xe9, 0xd83d, 0xde00]);
-    prints(b"char *s = \"\xe9\\n\x95\x5c\x8e\xa6??/\";", r#"char *s = "\351\n\225\\\216\246?\?/";"#);
-    prints(r#"int x[] = {'ab', '\'', '\0', L"あa"[0]};"#, r#"int x[] = {'ab', '\'', '\0', L"\x3042\141"[0]};"#);
+    prints(
+        b"char *s = \"\xe9\\n\x95\x5c\x8e\xa6??/\";",
+        r#"char *s = "\351\n\225\\\216\246?\?/";"#,
+    );
+    prints(
+        r#"int x[] = {'ab', '\'', '\0', L"あa"[0]};"#,
+        r#"int x[] = {'ab', '\'', '\0', L"\x3042\141"[0]};"#,
+    );
     refuses(r"int c = '\x100';", "out of range");
 }
 
@@ -163,12 +203,21 @@ fn every_kind_of_nesting_is_limited() {
     ];
     let check = move || {
         for (start, open, middle, close, end) in shapes {
-            let nested = |depth| format!("{start}{}{middle}{}{end}", open.repeat(depth), close.repeat(depth));
+            let nested = |depth| {
+                format!("{start}{}{middle}{}{end}", open.repeat(depth), close.repeat(depth))
+            };
             assert!(parse(nested(MAX_NESTING - 10), Std::C11).is_ok(), "{open} {close}");
             refuses(nested(MAX_NESTING + 1), "nests deeper");
         }
         // Each chain is short, but each is the first operand of the next.
-        refuses(format!("int x = {}1{};", "(".repeat(100), format!("{})", "+1".repeat(100)).repeat(100)), "nests deeper");
+        refuses(
+            format!(
+                "int x = {}1{};",
+                "(".repeat(100),
+                format!("{})", "+1".repeat(100)).repeat(100)
+            ),
+            "nests deeper",
+        );
     };
     std::thread::Builder::new().stack_size(64 << 20).spawn(check).unwrap().join().unwrap();
 }
@@ -180,23 +229,43 @@ fn any_expr() -> impl Strategy<Value = Expr> {
     let leaf = prop_oneof![
         Just(Expr::name("a")),
         (0..i64::MAX).prop_map(Expr::int),
-        prop::num::f64::POSITIVE.prop_map(|value| ExprKind::Float(FloatLiteral { value, precision: Precision::Double }).into()),
+        prop::num::f64::POSITIVE.prop_map(|value| ExprKind::Float(FloatLiteral {
+            value,
+            precision: Precision::Double
+        })
+        .into()),
         prop::collection::vec(any::<u8>(), 0..4).prop_map(Expr::string),
-        units.prop_map(|units| ExprKind::String(StringLiteral { units, encoding: Encoding::Wide }).into()),
+        units.prop_map(
+            |units| ExprKind::String(StringLiteral { units, encoding: Encoding::Wide }).into()
+        ),
     ];
     leaf.prop_recursive(5, 40, 3, |inner| {
-        let unary = prop::sample::select(&[Plus, Neg, BitNot, Not, Deref, AddressOf, PreIncrement, PreDecrement, PostIncrement]);
-        let binary = prop::sample::select(&[Mul, Div, Add, Sub, Shl, Lt, Eq, BitAnd, BitXor, BitOr, LogicalAnd, LogicalOr, Comma]);
-        (0..10, unary, binary, [inner.clone(), inner.clone(), inner]).prop_map(|(form, unary, binary, [a, b, c])| match form {
-            0 => Expr::assign(Some(Shr), a, b),
-            1 => Expr::conditional(a, b, c),
-            2 => Expr::cast(BaseType::Long, a),
-            3 => a.call(vec![b, c]),
-            4 => a.index(b).member("m"),
-            5 => ExprKind::SizeOf(TypeOrExpr::Expr(a.into())).into(),
-            6 | 7 => Expr::unary(unary, a),
-            _ => Expr::binary(binary, a, b),
-        })
+        let unary = prop::sample::select(&[
+            Plus,
+            Neg,
+            BitNot,
+            Not,
+            Deref,
+            AddressOf,
+            PreIncrement,
+            PreDecrement,
+            PostIncrement,
+        ]);
+        let binary = prop::sample::select(&[
+            Mul, Div, Add, Sub, Shl, Lt, Eq, BitAnd, BitXor, BitOr, LogicalAnd, LogicalOr, Comma,
+        ]);
+        (0..10, unary, binary, [inner.clone(), inner.clone(), inner]).prop_map(
+            |(form, unary, binary, [a, b, c])| match form {
+                0 => Expr::assign(Some(Shr), a, b),
+                1 => Expr::conditional(a, b, c),
+                2 => Expr::cast(BaseType::Long, a),
+                3 => a.call(vec![b, c]),
+                4 => a.index(b).member("m"),
+                5 => ExprKind::SizeOf(TypeOrExpr::Expr(a.into())).into(),
+                6 | 7 => Expr::unary(unary, a),
+                _ => Expr::binary(binary, a, b),
+            },
+        )
     })
 }
 
