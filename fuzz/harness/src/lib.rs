@@ -35,6 +35,7 @@ pub mod subject;
 pub mod summary;
 pub mod suspect;
 pub mod sweep;
+pub mod round_trip;
 pub mod threads;
 pub mod toolchain;
 pub mod triage;
