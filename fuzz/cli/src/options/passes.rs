@@ -34,7 +34,7 @@ pub struct PassOptions {
 
 /// `-O2` without its `-O`.
 pub fn named_order(level: &str) -> Result<Order, String> {
-    let order = if level == "0" { Some(Order::default()) } else { None };
+    let order = if level == "0" { Some(Order::default()) } else { Order::named(&format!("O{level}")) };
     order.ok_or_else(|| "use -O0, -O1, -O2 or -Os".into())
 }
 

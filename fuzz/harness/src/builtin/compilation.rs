@@ -124,7 +124,7 @@ impl<'a> CachedCompilation<'a> {
         limit: Option<u64>,
         renumber: bool,
     ) -> Result<Applied<Program>, Failure> {
-        let settings = Settings { faults: &self.subject.faults, rewrite_limit: limit, renumber };
+        let settings = Settings { rewrite_limit: limit, renumber, ..Settings::new(&self.subject.faults) };
         supervised(|| self.subject.step(pass).run(program, settings))
     }
 
