@@ -166,9 +166,11 @@ impl Parser {
     }
 
     fn eat(&mut self, kind: Kind) -> bool {
-        let found = self.at(kind);
-        self.position += usize::from(found);
-        found
+        if !self.at(kind) {
+            return false;
+        }
+        self.position += 1;
+        true
     }
 
     fn expect(&mut self, kind: Kind) -> Result<()> {

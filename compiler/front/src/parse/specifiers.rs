@@ -233,7 +233,9 @@ impl Parser {
         while !self.eat(Kind::CloseBrace) {
             if self.at(Kind::StaticAssert) {
                 members.push(Member::StaticAssert(self.static_assert()?));
-            } else if !self.eat(Kind::Semicolon) && !self.eat(Kind::Extension) {
+            } else if self.at(Kind::Semicolon) {
+                return Err(self.error("stray `;` among the members"));
+            } else if !self.eat(Kind::Extension) {
                 let specifiers = self.type_specifiers()?;
                 let fields = if self.at(Kind::Semicolon) {
                     Vec::new()

@@ -106,11 +106,13 @@ impl Preprocessor<'_> {
             self.disabled[marker.symbol] = false;
         }
         let next = self.pending.last().copied().unwrap_or_else(|| self.file().peek());
-        let found = next.kind == Kind::OpenParen;
-        if found && self.pending.pop().is_none() {
+        if next.kind != Kind::OpenParen {
+            return false;
+        }
+        if self.pending.pop().is_none() {
             self.file().next();
         }
-        found
+        true
     }
 
     fn arguments(&mut self, name: Token, parameters: Parameters) -> Result<Vec<Argument>> {
@@ -194,7 +196,8 @@ impl Preprocessor<'_> {
             spaced = if part.pasted { spaced } else { part.token.spaced };
             has_left = left.is_some() || !tokens.is_empty();
             match (left, tokens.split_first()) {
-                (_, None) => result.truncate(result.len() - usize::from(optional_comma)),
+                (_, None) if optional_comma => result.truncate(result.len() - 1),
+                (_, None) => {}
                 (Some(left), Some((&first, rest))) if !optional_comma => {
                     result.pop();
                     result.push(self.paste(left, first)?);

@@ -172,6 +172,7 @@ fn errors_name_their_cause_and_place() {
     refuses("int a\u{3000}= 1;", "U+3000");
     refuses(b"\x7fELF\x02\x01", "is this file C source?");
     refuses("char *s = \"abc;\n", "never closed");
+    refuses("struct s { int a; ; };", "stray `;`");
     refuses("short long x;", "do not go together");
     refuses("void f(void) { l: int a; }", "cannot stand here");
     refuses("void f(void) {", "the file ends");
