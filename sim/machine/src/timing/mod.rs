@@ -56,6 +56,20 @@ pub struct Stalls {
     pub data_cache: u64,
 }
 
+impl Stalls {
+    /// Each cause in words, with its cycles.
+    pub fn by_cause(&self) -> [(&'static str, u64); 6] {
+        [
+            ("load to use", self.load_use),
+            ("other dependency", self.dependency),
+            ("busy divider", self.divider),
+            ("wrong guess", self.misprediction),
+            ("instruction cache", self.instruction_cache),
+            ("data cache", self.data_cache),
+        ]
+    }
+}
+
 /// Counts of accesses. An atomic one counts as a store.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Traffic {
