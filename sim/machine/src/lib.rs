@@ -32,4 +32,5 @@ pub use machine::Machine;
 pub use observer::{Console, Observer, Retired, Stream};
 pub use options::{AbiChecks, Options};
 pub use outcome::{End, Outcome, Trap, Unsupported, Violation};
+pub use phasefuzz_libc::Function as LibraryFunction;
 pub use timing::{Stalls, Statistics, Timing, Traffic};

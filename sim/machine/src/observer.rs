@@ -15,6 +15,29 @@ pub trait Observer {
 
     /// A library function has been charged `cost` instructions. One call can be charged many times.
     fn charged(&mut self, _function: Function, _cost: u64) {}
+
+    /// Whether it can no longer report, which ends the run with [`crate::End::OutputLimit`].
+    fn has_failed(&self) -> bool {
+        false
+    }
+}
+
+impl Observer for Vec<&mut dyn Observer> {
+    fn before(&mut self, address: u64, registers: &Registers) {
+        self.iter_mut().for_each(|observer| observer.before(address, registers));
+    }
+
+    fn after(&mut self, retired: &Retired, registers: &Registers) {
+        self.iter_mut().for_each(|observer| observer.after(retired, registers));
+    }
+
+    fn charged(&mut self, function: Function, cost: u64) {
+        self.iter_mut().for_each(|observer| observer.charged(function, cost));
+    }
+
+    fn has_failed(&self) -> bool {
+        self.iter().any(|observer| observer.has_failed())
+    }
 }
 
 /// An instruction that has been executed.

@@ -14,6 +14,9 @@ impl Run<'_> {
         let address = self.pc;
         if let Some(observer) = &mut self.observer {
             observer.before(address, &self.hart.registers);
+            if observer.has_failed() {
+                return Err(End::OutputLimit);
+            }
         }
         let inst = at.slot().inst().ok_or_else(|| undecodable(at.slot().imm as u32))?;
         // After a `fence.i`, the cursors are no longer valid.

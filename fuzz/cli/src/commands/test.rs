@@ -1,0 +1,54 @@
+//! `phasefuzz test`: golden tests.
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use phasefuzz_harness::run::Recipe;
+use phasefuzz_harness::{files, golden, machine, threads};
+use phasefuzz_render::{write_json, write_tests};
+
+use crate::exit::Exit;
+use crate::options::{COptions, PassOptions};
+
+/// Check that programs print what they should
+///
+/// X.c must print X.c.expected and exit with the number in X.c.status, given X.c.stdin. A file that
+/// is absent stands for no output, status 0 and no input.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  phasefuzz test fixed17 --passes regalloc,copyprop,dce")]
+pub struct Args {
+    /// C files, or folders to search for them; each file is a program
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// Fail a program that has not ended after N instructions
+    #[arg(long, value_name = "N", default_value_t = machine::Options::default().fuel)]
+    fuel: u64,
+
+    /// Threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Print the result as JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    passes: PassOptions,
+
+    #[command(flatten)]
+    c: COptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let programs = files::find_c_files(&args.paths)?;
+    let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
+    let recipe = Recipe { c: &c, order: &order, faults: &faults };
+    let report = threads::pool(args.jobs)?.install(|| golden::test_all(&programs, recipe, args.fuel));
+    match args.json {
+        true => write_json(io::stdout().lock(), &report)?,
+        false => write_tests(io::stdout().lock(), &report)?,
+    }
+    Ok(if report.failed == 0 { Exit::CLEAN } else { Exit::FOUND })
+}

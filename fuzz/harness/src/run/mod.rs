@@ -1,0 +1,180 @@
+//! Running one program for a person: building it from any kind of file, and saying how it ended.
+
+mod breakpoints;
+mod profile;
+mod trace;
+
+use std::fmt::{self, Write};
+use std::path::{Path, PathBuf};
+
+use phasefuzz_asm::{self as asm, Image, Line, Source};
+use phasefuzz_back::Faults;
+use phasefuzz_back::emit::SourceLines;
+use phasefuzz_back::passes::Order;
+use phasefuzz_front as front;
+use phasefuzz_isa::Core;
+use phasefuzz_machine::{End, Outcome, library_function_at};
+
+pub use self::breakpoints::{Breakpoint, Breakpoints, NoSuchLine};
+pub use self::profile::{Profile, Share};
+pub use self::trace::Trace;
+use crate::files::{self, FileError};
+use crate::load::{LoadError, load_c_texts};
+use crate::toolchain::{self, CompileError};
+
+/// The status of a program that ran out of fuel, as `timeout` has it.
+pub const OUT_OF_FUEL_STATUS: u8 = 124;
+/// The status of a program that was stopped for breaking a rule, as if it had called `abort`.
+pub const STOPPED_STATUS: u8 = 134;
+
+/// How C becomes machine code.
+#[derive(Clone, Copy)]
+pub struct Recipe<'a> {
+    /// How it is read.
+    pub c: &'a front::Options,
+    /// The passes.
+    pub order: &'a Order,
+    /// The planted faults that are on.
+    pub faults: &'a Faults,
+}
+
+/// Why there is nothing to run.
+#[derive(Debug, thiserror::Error)]
+pub enum BuildError {
+    /// A file could not be read, or its C was refused.
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    /// The compiler failed.
+    #[error(transparent)]
+    Compile(#[from] CompileError),
+    /// The assembler or the linker refused.
+    #[error(transparent)]
+    Link(#[from] asm::Error),
+    /// An ELF file is not one that the simulator can run.
+    #[error("{}: {cause}", path.display())]
+    Elf {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        cause: asm::ElfError,
+    },
+    /// An ELF file was given with others.
+    #[error("{} is an executable, so it cannot be linked with other files", .0.display())]
+    ElfAmongOthers(PathBuf),
+    /// Passes were asked for, and would have had no effect.
+    #[error("passes work on C files, and there are none")]
+    NothingToOptimise,
+}
+
+/// Builds the program that `paths` make up: C and assembly (`.s`) files, or one static ELF file.
+pub fn build(paths: &[PathBuf], recipe: Recipe<'_>) -> Result<Image, BuildError> {
+    let read = |path| files::read(path).map(|bytes| (path, bytes));
+    let contents: Result<Vec<_>, FileError> = paths.iter().map(PathBuf::as_path).map(read).collect();
+    let contents = contents.map_err(LoadError::from)?;
+    let is_elf = |bytes: &[u8]| bytes.starts_with(b"\x7fELF");
+    let (c, others): (Vec<_>, Vec<_>) =
+        contents.iter().partition(|(path, bytes)| !is_elf(bytes) && !is_assembly(path));
+    if c.is_empty() && !recipe.order.0.is_empty() {
+        return Err(BuildError::NothingToOptimise);
+    }
+    if let Some((path, bytes)) = others.iter().find(|(_, bytes)| is_elf(bytes)) {
+        return match paths.len() {
+            1 => asm::load_elf(bytes).map_err(|cause| BuildError::Elf { path: path.into(), cause }),
+            _ => Err(BuildError::ElfAmongOthers(path.into())),
+        };
+    }
+    let compiled = if c.is_empty() { None } else { Some(compile(&c, recipe)?) };
+    let names: Vec<_> = others.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    let compiled = compiled.iter().map(|text| Source { name: "<compiled>", text: text.as_bytes() });
+    let written = names.iter().zip(&others).map(|(name, (_, text))| Source { name, text });
+    Ok(toolchain::link(&compiled.chain(written).collect::<Vec<_>>())?)
+}
+
+/// Whether the name is that of an assembly file.
+pub fn is_assembly(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"))
+}
+
+fn compile(texts: &[&(&Path, Vec<u8>)], recipe: Recipe<'_>) -> Result<String, BuildError> {
+    let program = load_c_texts(texts.iter().map(|(path, bytes)| (*path, &bytes[..])), recipe.c)?;
+    let lines = SourceLines::Directives(&program.sources);
+    toolchain::compile(&program.typed, recipe.order, recipe.faults, lines).map_err(|error| {
+        match error {
+            CompileError::Refused(cause) => LoadError::refused(&cause, &program.sources).into(),
+            error => error.into(),
+        }
+    })
+}
+
+/// The status that a shell would report, unless the end is no doing of the program's.
+pub fn shell_status(end: End) -> Option<u8> {
+    match end {
+        End::Exit(status) => Some(status),
+        End::Trap(trap) => Some(128 + trap.signal()),
+        End::OutOfStack => shell_status(phasefuzz_machine::Trap::Store(0).into()),
+        End::Abi(_) => Some(STOPPED_STATUS),
+        End::OutOfFuel => Some(OUT_OF_FUEL_STATUS),
+        End::OutputLimit | End::Unsupported(_) => None,
+    }
+}
+
+/// How a run ended, then a line for where, and one for each call that led there.
+pub fn describe_end(outcome: &Outcome, image: &Image) -> String {
+    let mut text = match outcome.end {
+        End::Abi(violation) => format!("the calling convention is broken: {violation}"),
+        End::OutOfFuel => format!("out of fuel after {} instructions", outcome.instructions),
+        end => end.to_string(),
+    };
+    for (depth, &address) in outcome.backtrace.iter().enumerate() {
+        let how = if depth == 0 { "in" } else { "called from" };
+        write!(text, "\n  {how} {}", Place { image, address }).expect("writing to a string");
+    }
+    text
+}
+
+/// An address in words: its function, its line of C and its line of assembly, as far as known.
+struct Place<'a> {
+    image: &'a Image,
+    address: u64,
+}
+
+impl fmt::Display for Place<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Place { image, address } = *self;
+        if let Some(function) = library_function_at(address) {
+            return write!(f, "{} (C library)", function.name());
+        }
+        let function = image.function_at(address).map_or("?", |symbol| &symbol.name);
+        let Some(origin) = image.origin_at(address) else {
+            return write!(f, "{function} at {address:#x}");
+        };
+        let assembly = line_name(image, origin.assembly);
+        match origin.source {
+            Some(source) => write!(f, "{function} at {} ({assembly})", line_name(image, source)),
+            None => write!(f, "{function} at {assembly}"),
+        }
+    }
+}
+
+fn line_name(image: &Image, line: Line) -> String {
+    format!("{}:{}", image.file_name(line), line.number)
+}
+
+/// Why a file does not describe a core.
+#[derive(Debug, thiserror::Error)]
+pub enum CoreError {
+    /// It could not be read.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// It is not TOML of the right shape, or no core could be like it.
+    #[error("{} does not describe a core: {}", .0.display(), .1)]
+    Invalid(PathBuf, String),
+}
+
+/// Reads the description of a core.
+pub fn load_core(path: &Path) -> Result<Core, CoreError> {
+    let invalid = |cause: &dyn ToString| CoreError::Invalid(path.into(), cause.to_string());
+    let core: Core = toml::from_slice(&files::read(path)?).map_err(|cause| invalid(&cause))?;
+    core.validate().map_err(|cause| invalid(&cause))?;
+    Ok(core)
+}
