@@ -18,7 +18,12 @@ impl Streams {
     pub fn new() -> Streams {
         let stdout = io::stdout().lock();
         let is_watched = stdout.is_terminal();
-        Streams { input: OnceCell::new(), stdout: BufWriter::new(stdout), is_watched, write_error: None }
+        Streams {
+            input: OnceCell::new(),
+            stdout: BufWriter::new(stdout),
+            is_watched,
+            write_error: None,
+        }
     }
 
     /// Flushes the output, and gives the first error of any stream.

@@ -1,6 +1,7 @@
 //! The `phasefuzz` command: arguments, progress and files. The logic is in `phasefuzz-harness`.
 
 mod commands;
+mod console;
 mod exit;
 mod options;
 mod progress;

@@ -50,7 +50,8 @@ fn test(machine: &mut Machine, path: &Path, recipe: Recipe<'_>, fuel: u64) -> Re
     let status = read_beside(path, "status")?.map_or(Ok(0), |text| parse_status(&text))?;
     let stdin = read_beside(path, "stdin")?.unwrap_or_default();
     let image = run::build(&[path.into()], recipe)?;
-    let outcome = machine.run(&(&image).into(), &Options { fuel, stdin: &stdin, ..Options::default() });
+    let outcome =
+        machine.run(&(&image).into(), &Options { fuel, stdin: &stdin, ..Options::default() });
 
     let is_expected_trap =
         matches!(outcome.end, End::Trap(_)) && run::shell_status(outcome.end) == Some(status);

@@ -1,11 +1,13 @@
 //! Tables and JSON for the results of phasefuzz.
 
+mod run;
 mod summary;
 mod table;
 mod text;
 
 use std::io::{self, Write};
 
+pub use run::{write_profile, write_statistics, write_tests};
 pub use summary::{write_reduction, write_replays, write_sweep};
 pub use table::{Align, Table};
 pub use text::{counted, grouped, printable};

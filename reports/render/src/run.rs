@@ -12,8 +12,13 @@ use crate::{Align, Table, grouped, printable};
 const PROFILE_ROWS: usize = 20;
 
 /// Writes what the timing model counted in a run of `instructions`.
-pub fn write_statistics(mut out: impl Write, instructions: u64, counts: &Statistics) -> io::Result<()> {
-    let mut table = Table::new([("instructions", Align::Left), (&grouped(instructions), Align::Right)]);
+pub fn write_statistics(
+    mut out: impl Write,
+    instructions: u64,
+    counts: &Statistics,
+) -> io::Result<()> {
+    let mut table =
+        Table::new([("instructions", Align::Left), (&grouped(instructions), Align::Right)]);
     let per_cycle = instructions as f64 / counts.cycles.max(1) as f64;
     table.row(["instructions per cycle", &format!("{per_cycle:.2}")]);
     let mut row = |name: &str, count: u64| table.row([name, &grouped(count)]);
@@ -35,8 +40,14 @@ pub fn write_statistics(mut out: impl Write, instructions: u64, counts: &Statist
 }
 
 /// Writes the largest of `shares` under the heading `what`, each as a part of `total`.
-pub fn write_profile(mut out: impl Write, what: &str, shares: &[Share], total: u64) -> io::Result<()> {
-    let mut table = Table::new([("instructions", Align::Right), ("share", Align::Right), (what, Align::Left)]);
+pub fn write_profile(
+    mut out: impl Write,
+    what: &str,
+    shares: &[Share],
+    total: u64,
+) -> io::Result<()> {
+    let mut table =
+        Table::new([("instructions", Align::Right), ("share", Align::Right), (what, Align::Left)]);
     let mut row = |name: &str, count: u64| {
         let percent = 100.0 * count as f64 / total.max(1) as f64;
         table.row([&grouped(count), &format!("{percent:.1}%"), name]);

@@ -62,7 +62,8 @@ fn flags_follow_the_result_with_an_unbounded_exponent() {
         let product = eval::float(Op::FmulS, [box_f32(a), box_f32(b), 0], rounding, &mut flags);
         (eval::unbox_f32(product.unwrap()), flags)
     };
-    let (overflow, underflow) = (Flags::OVERFLOW | Flags::INEXACT, Flags::UNDERFLOW | Flags::INEXACT);
+    let (overflow, underflow) =
+        (Flags::OVERFLOW | Flags::INEXACT, Flags::UNDERFLOW | Flags::INEXACT);
     assert_eq!(multiply(f32::MAX, 2.0, Rounding::TowardZero), (f32::MAX, overflow));
     let tiny = multiply(f32::MIN_POSITIVE, 1f32.next_down(), Rounding::NearestEven);
     assert_eq!(tiny, (f32::MIN_POSITIVE, underflow));

@@ -4,7 +4,9 @@
 //! Progress and diagnostics go to stderr.
 
 mod replay;
+mod run;
 mod sweep;
+mod test;
 
 use crate::exit::Exit;
 
@@ -12,6 +14,8 @@ use crate::exit::Exit;
 pub enum Command {
     /// Check combinations and orders of passes against the baseline
     Sweep(Box<sweep::Args>),
+    Run(Box<run::Args>),
+    Test(test::Args),
     /// Run saved cases again
     Replay(replay::Args),
 }
@@ -20,12 +24,17 @@ impl Command {
     pub fn run(self) -> anyhow::Result<Exit> {
         match self {
             Command::Sweep(args) => sweep::run(*args),
+            Command::Run(args) => run::run(*args),
+            Command::Test(args) => test::run(args),
             Command::Replay(args) => replay::run(args),
         }
     }
 
     /// The status for the command's own errors.
     pub fn exit_on_error(&self) -> Exit {
-        Exit::UNUSABLE
+        match self {
+            Command::Run(_) => run::EXIT_ON_ERROR,
+            _ => Exit::UNUSABLE,
+        }
     }
 }

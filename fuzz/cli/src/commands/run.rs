@@ -8,7 +8,9 @@ use anyhow::{Result, bail, ensure};
 use phasefuzz_harness::asm::Image;
 use phasefuzz_harness::front::Diagnostic;
 use phasefuzz_harness::load::load_c;
-use phasefuzz_harness::machine::{self, AbiChecks, Console, End, Machine, Observer, Stream, Timing};
+use phasefuzz_harness::machine::{
+    self, AbiChecks, Console, End, Machine, Observer, Stream, Timing,
+};
 use phasefuzz_harness::reference::{self, Limit};
 use phasefuzz_harness::run::{self, Breakpoint, Breakpoints, Profile, Recipe, Trace};
 use phasefuzz_render::{printable, write_profile, write_statistics};
@@ -106,7 +108,8 @@ fn simulate(args: &Args, image: &Image) -> Result<machine::Outcome> {
     let mut profile = args.profile.then(Profile::default);
     // The two share stderr, so their lines keep their order only if one buffer at most holds them.
     let buffer = if args.breakpoints.is_empty() { 1 << 16 } else { 0 };
-    let mut trace = args.trace.then(|| Trace::new(image, BufWriter::with_capacity(buffer, io::stderr())));
+    let mut trace =
+        args.trace.then(|| Trace::new(image, BufWriter::with_capacity(buffer, io::stderr())));
     let mut breakpoints = match &args.breakpoints[..] {
         [] => None,
         lines => Some(Breakpoints::new(image, lines, io::LineWriter::new(io::stderr()))?),
@@ -130,7 +133,8 @@ fn simulate(args: &Args, image: &Image) -> Result<machine::Outcome> {
     };
     let mut streams = Streams::new();
     let observer = (!observers.is_empty()).then_some(&mut observers as &mut dyn Observer);
-    let outcome = Machine::new().run_attached(&image.into(), &options, Some(&mut streams), observer);
+    let outcome =
+        Machine::new().run_attached(&image.into(), &options, Some(&mut streams), observer);
     streams.finish()?;
     trace.map_or(Ok(()), Trace::finish)?;
     breakpoints.map_or(Ok(()), Breakpoints::finish)?;
@@ -157,7 +161,10 @@ fn interpret(args: &Args) -> Result<Exit> {
     // The interpreter takes its input up front, so a first run shows whether to wait for any.
     let mut outcome = reference::run(&program.typed, &options);
     if outcome.read_input {
-        outcome = reference::run(&program.typed, &reference::Options { stdin: streams.stdin(), ..options });
+        outcome = reference::run(
+            &program.typed,
+            &reference::Options { stdin: streams.stdin(), ..options },
+        );
     }
     streams.write(Stream::Stdout, &outcome.stdout);
     streams.write(Stream::Stderr, &outcome.stderr);

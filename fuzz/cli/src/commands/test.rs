@@ -45,7 +45,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let programs = files::find_c_files(&args.paths)?;
     let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
     let recipe = Recipe { c: &c, order: &order, faults: &faults };
-    let report = threads::pool(args.jobs)?.install(|| golden::test_all(&programs, recipe, args.fuel));
+    let report =
+        threads::pool(args.jobs)?.install(|| golden::test_all(&programs, recipe, args.fuel));
     match args.json {
         true => write_json(io::stdout().lock(), &report)?,
         false => write_tests(io::stdout().lock(), &report)?,

@@ -1,9 +1,11 @@
 //! Groups of options that mean the same in every command that takes them.
 
 mod c;
+mod core;
 mod generator;
 mod passes;
 
+pub use self::core::CoreOption;
 pub use c::COptions;
 pub use generator::GeneratorOptions;
 pub use passes::PassOptions;

@@ -44,7 +44,10 @@ fn arguments_streams_and_status_pass_through() {
         let mut child = command.spawn().unwrap();
         child.stdin.take().unwrap().write_all(b"in").unwrap();
         let output = child.wait_with_output().unwrap();
-        assert_eq!((output.status.code(), &*output.stdout, &*output.stderr), (Some(3), &b"i"[..], &b"-x"[..]));
+        assert_eq!(
+            (output.status.code(), &*output.stdout, &*output.stderr),
+            (Some(3), &b"i"[..], &b"-x"[..])
+        );
     }
 }
 
@@ -53,7 +56,8 @@ fn a_program_that_reads_nothing_does_not_wait_for_input() {
     let sandbox = Sandbox::new();
     sandbox.write("main.c", SQUARES);
     for mode in ["", "--reference"] {
-        let mut child = sandbox.command(&format!("run main.c {mode}")).stdin(Stdio::piped()).spawn().unwrap();
+        let mut child =
+            sandbox.command(&format!("run main.c {mode}")).stdin(Stdio::piped()).spawn().unwrap();
         let _held_open = child.stdin.take();
         assert_eq!(child.wait().unwrap().code(), Some(25));
     }
@@ -77,7 +81,10 @@ fn c_and_assembly_link_together() {
     assert_eq!(sandbox.run("run main.c good.s").status, 42);
     let broken = sandbox.run("run main.c bad.s");
     assert_eq!(broken.status, 134);
-    assert!(broken.stderr.contains("s1 was") && broken.stderr.contains("twice at bad.s:4"), "{broken:?}");
+    assert!(
+        broken.stderr.contains("s1 was") && broken.stderr.contains("twice at bad.s:4"),
+        "{broken:?}"
+    );
     assert_eq!(sandbox.run("run main.c bad.s --abi-checks false").status, 42);
 }
 
@@ -86,7 +93,9 @@ fn a_trap_names_its_lines() {
     let program = "int get(int *p) {\n    return *p;\n}\nint main(void) {\n    return get(0);\n}";
     let trapped = run(program, "");
     assert_eq!(trapped.status, 139);
-    for part in ["load from unmapped address 0x0", "in get at main.c:2", "called from main at main.c:5"] {
+    for part in
+        ["load from unmapped address 0x0", "in get at main.c:2", "called from main at main.c:5"]
+    {
         assert!(trapped.stderr.contains(part), "{trapped:?}");
     }
     let undefined = run(program, "--reference");
@@ -121,7 +130,10 @@ fn the_trace_the_profile_and_the_statistics_count_alike() {
 fn a_breakpoint_prints_the_registers_each_time() {
     let stopped = run(SQUARES, "--break main.c:2");
     assert_eq!((stopped.status, stopped.stderr.matches("break in square").count()), (25, 2));
-    assert!(stopped.stderr.contains("a0 0x3 ") && stopped.stderr.contains("a0 0x4 "), "{stopped:?}");
+    assert!(
+        stopped.stderr.contains("a0 0x3 ") && stopped.stderr.contains("a0 0x4 "),
+        "{stopped:?}"
+    );
     let missed = run(SQUARES, "--break main.c:70");
     assert!(missed.status == 125 && missed.stderr.contains("no instruction comes from main.c:70"));
 }

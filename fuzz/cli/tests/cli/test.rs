@@ -13,7 +13,9 @@ fn our_own_programs_pass() {
 fn each_way_to_fail_is_reported_and_stops_nothing() {
     let sandbox = Sandbox::new();
     let echo = "#include <stdio.h>\nint main(void) { printf(\"%c\\n\", getchar()); return 3; }";
-    for (name, expected, status) in [("a", "x\r\n", "\u{feff}3\r\n"), ("b", "y\n", "3"), ("c", "x", "4"), ("d", "x", "three")] {
+    for (name, expected, status) in
+        [("a", "x\r\n", "\u{feff}3\r\n"), ("b", "y\n", "3"), ("c", "x", "4"), ("d", "x", "three")]
+    {
         sandbox.write(&format!("t/{name}.c"), echo);
         sandbox.write(&format!("t/{name}.c.stdin"), "x");
         sandbox.write(&format!("t/{name}.c.expected"), expected);
@@ -28,7 +30,8 @@ fn each_way_to_fail_is_reported_and_stops_nothing() {
 
     let report = sandbox.json("test t --fuel 100000", 1);
     assert_eq!((&report["passed"], &report["failed"]), (&2.into(), &7.into()));
-    let reasons = ["line 1", "status is 3", "0 to 255", "unmapped", "out of fuel", "g.c:1", "line 1"];
+    let reasons =
+        ["line 1", "status is 3", "0 to 255", "unmapped", "out of fuel", "g.c:1", "line 1"];
     for (failure, reason) in report["failures"].as_array().unwrap().iter().zip(reasons) {
         assert!(failure["reason"].as_str().unwrap().contains(reason), "{failure}");
     }

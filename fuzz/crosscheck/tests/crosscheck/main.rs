@@ -4,3 +4,4 @@ mod drivers;
 mod fixed_programs;
 mod ours;
 mod signatures;
+mod simulator;

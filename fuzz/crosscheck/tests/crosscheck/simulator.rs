@@ -9,7 +9,9 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use phasefuzz_crosscheck::{End, Executable, Scratch, Tool};
 use phasefuzz_harness::isa::eval::box_f32;
-use phasefuzz_harness::isa::{self, Csr, Extension, Format, Inst, Kind, Op, Reg, RegClass, Rounding};
+use phasefuzz_harness::isa::{
+    self, Csr, Extension, Format, Inst, Kind, Op, Reg, RegClass, Rounding,
+};
 use phasefuzz_harness::{asm, files, machine};
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -52,7 +54,8 @@ fn float_bits(fraction_bits: u32, max_exponent: u64) -> impl Strategy<Value = u6
     ];
     let fraction = prop_oneof![Just(0), Just(u64::MAX), integer(), any::<u64>()];
     (0..2u64, exponent, fraction).prop_map(move |(sign, exponent, fraction)| {
-        (sign * (max_exponent + 1) + exponent) << fraction_bits | fraction & !(u64::MAX << fraction_bits)
+        (sign * (max_exponent + 1) + exponent) << fraction_bits
+            | fraction & !(u64::MAX << fraction_bits)
     })
 }
 
@@ -87,7 +90,12 @@ fn encoding() -> impl Strategy<Value = u32> {
             Format::Branch | Format::Jump => imm as i64 % 300 * 2,
             Format::Csr | Format::CsrImmediate => Csr::Fflags as i64,
             Format::Fence => imm as i64 & 0xff,
-            _ => range.start() + (imm as i64).wrapping_sub(*range.start()).rem_euclid(range.end() - range.start() + 1),
+            _ => {
+                range.start()
+                    + (imm as i64)
+                        .wrapping_sub(*range.start())
+                        .rem_euclid(range.end() - range.start() + 1)
+            }
         };
         let rounding = Rounding::ALL[rounding.min(5)];
         Inst { op, rd, rs1, rs2, rs3, rounding, imm: imm as i32 }.encode()
@@ -160,7 +168,8 @@ fn assembly(sequences: &[Vec<u32>], records: &Path) -> Result<String> {
 }
 
 fn check_batch(seed: u64) -> Result<()> {
-    let config = Config { rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
+    let config =
+        Config { rng_seed: RngSeed::Fixed(seed), failure_persistence: None, ..Config::default() };
     let mut runner = TestRunner::new(config);
     let case = (prop::collection::vec(encoding(), 1..12), record());
     let draw = |_| case.new_tree(&mut runner).expect("most encodings are accepted").current();
@@ -168,7 +177,8 @@ fn check_batch(seed: u64) -> Result<()> {
 
     let scratch = Scratch::new()?;
     let bytes: Vec<u8> = records.iter().flatten().flat_map(|word| word.to_le_bytes()).collect();
-    let source = scratch.write("main.s", assembly(&sequences, &scratch.write("records", &bytes)?)?)?;
+    let source =
+        scratch.write("main.s", assembly(&sequences, &scratch.write("records", &bytes)?)?)?;
     let outputs = run_both(&scratch.build(Tool::GCC, &["-nostdlib"], &[source])?, b"")?;
     ensure!(outputs.iter().all(|output| output.len() == bytes.len()), "some records are missing");
 
@@ -188,7 +198,8 @@ fn check_batch(seed: u64) -> Result<()> {
 
 #[test]
 fn random_sequences_leave_what_qemu_leaves() -> Result<()> {
-    let batches = std::env::var("PHASEFUZZ_SEQUENCE_BATCHES").map_or(Ok(1), |count| count.parse())?;
+    let batches =
+        std::env::var("PHASEFUZZ_SEQUENCE_BATCHES").map_or(Ok(1), |count| count.parse())?;
     (0..batches).try_for_each(check_batch)
 }
 

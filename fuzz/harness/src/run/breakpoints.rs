@@ -34,9 +34,14 @@ impl Breakpoint {
         let is_line = |line: Line| {
             line.number == self.line && Path::new(image.file_name(line)).ends_with(&self.file)
         };
-        let is_here = |origin: &Origin| is_line(origin.assembly) || origin.source.is_some_and(is_line);
+        let is_here =
+            |origin: &Origin| is_line(origin.assembly) || origin.source.is_some_and(is_line);
         let stretches = image.origins.chunk_by(|a, b| is_here(a) == is_here(b));
-        stretches.map(|stretch| &stretch[0]).filter(|&first| is_here(first)).map(|first| first.address).collect()
+        stretches
+            .map(|stretch| &stretch[0])
+            .filter(|&first| is_here(first))
+            .map(|first| first.address)
+            .collect()
     }
 }
 

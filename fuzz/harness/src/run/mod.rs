@@ -7,7 +7,7 @@ mod trace;
 use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
-use phasefuzz_asm::{self as asm, Image, Line, Source};
+use phasefuzz_asm::{self as asm, Image, Line, Source, is_elf};
 use phasefuzz_back::Faults;
 use phasefuzz_back::emit::SourceLines;
 use phasefuzz_back::passes::Order;
@@ -69,9 +69,9 @@ pub enum BuildError {
 /// Builds the program that `paths` make up: C and assembly (`.s`) files, or one static ELF file.
 pub fn build(paths: &[PathBuf], recipe: Recipe<'_>) -> Result<Image, BuildError> {
     let read = |path| files::read(path).map(|bytes| (path, bytes));
-    let contents: Result<Vec<_>, FileError> = paths.iter().map(PathBuf::as_path).map(read).collect();
+    let contents: Result<Vec<_>, FileError> =
+        paths.iter().map(PathBuf::as_path).map(read).collect();
     let contents = contents.map_err(LoadError::from)?;
-    let is_elf = |bytes: &[u8]| bytes.starts_with(b"\x7fELF");
     let (c, others): (Vec<_>, Vec<_>) =
         contents.iter().partition(|(path, bytes)| !is_elf(bytes) && !is_assembly(path));
     if c.is_empty() && !recipe.order.0.is_empty() {

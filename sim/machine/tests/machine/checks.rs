@@ -57,7 +57,9 @@ fn sp_is_aligned_at_a_call() {
 #[test]
 fn nothing_below_sp_may_be_touched() {
     let popped = "addi sp, sp, -16; sd zero, 8(sp); addi sp, sp, 16; ld a0, -8(sp); ret";
-    for main in [popped, "sb zero, -1(sp); ret", "mv t0, sp; addi sp, sp, -16; mv sp, t0; lw a0, -4(sp)"] {
+    for main in
+        [popped, "sb zero, -1(sp); ret", "mv t0, sp; addi sp, sp, -16; mv sp, t0; lw a0, -4(sp)"]
+    {
         assert!(matches!(end(main), End::Abi(Violation::BelowStackPointer(_))), "{main}");
     }
     let unchecked = Options { abi_checks: AbiChecks::Never, ..Options::default() };
@@ -74,7 +76,10 @@ fn memory_has_bounds_and_permissions() {
     assert_eq!(end("la t0, variable; sd a0, 16(t0)"), Trap::Store(DATA.start + 16).into());
     assert_eq!(end("la t0, variable; jr t0"), Trap::Fetch(DATA.start).into());
     assert_eq!(end("ld a0, -1(zero)"), Trap::Load(u64::MAX).into());
-    assert_eq!(end("la t0, variable + 1; amoadd.w a0, a0, (t0)"), Trap::Misaligned(DATA.start + 1).into());
+    assert_eq!(
+        end("la t0, variable + 1; amoadd.w a0, a0, (t0)"),
+        Trap::Misaligned(DATA.start + 1).into()
+    );
 }
 
 #[test]
@@ -87,7 +92,9 @@ fn an_unknown_instruction_is_the_simulators_limit() {
 
 #[test]
 fn the_stack_has_the_size_asked_for() {
-    let deep = framed("bnez s1, 1f; 1: addi a0, a0, 1; li t0, 400000; bge a0, t0, 2f; call main; 2: li a0, 0");
+    let deep = framed(
+        "bnez s1, 1f; 1: addi a0, a0, 1; li t0, 400000; bge a0, t0, 2f; call main; 2: li a0, 0",
+    );
     let (executable, mut machine) = (executable("main", &deep), Machine::new());
     let mut end = |stack| machine.run(&executable, &Options { stack, ..Options::default() }).end;
     let ends = [end(1 << 20), end(Options::MAX_STACK), end(1 << 20)];
@@ -97,8 +104,12 @@ fn the_stack_has_the_size_asked_for() {
 #[test]
 fn fresh_stack_and_registers_hold_the_poison() {
     let options = Options { poison: 0x4200_0000_0000_0000, ..Options::default() };
-    for main in ["addi sp, sp, -2048; ld a0, 8(sp); addi sp, sp, 2047; addi sp, sp, 1", "mv a0, t3"] {
-        assert_eq!(run_with(&format!("{main}; srli a0, a0, 56; ret"), &options).end, End::Exit(0x42));
+    for main in ["addi sp, sp, -2048; ld a0, 8(sp); addi sp, sp, 2047; addi sp, sp, 1", "mv a0, t3"]
+    {
+        assert_eq!(
+            run_with(&format!("{main}; srli a0, a0, 56; ret"), &options).end,
+            End::Exit(0x42)
+        );
     }
 }
 

@@ -22,7 +22,10 @@ const BASES: [Reg; 5] = [Reg::SP, Reg::S0, Reg::SP, Reg::S0, Reg::S1];
 fn instruction() -> impl Strategy<Value = Inst> {
     let runs_on = |op: &Op| !matches!(op.kind(), Kind::System | Kind::Jump);
     let any_op: Vec<Op> = Op::ALL.iter().copied().filter(runs_on).collect();
-    let usual = |op: &Op| op.extension() == phasefuzz_isa::Extension::I || op.access().is_some_and(|_| op.kind() != Kind::Atomic);
+    let usual = |op: &Op| {
+        op.extension() == phasefuzz_isa::Extension::I
+            || op.access().is_some_and(|_| op.kind() != Kind::Atomic)
+    };
     let usual_op: Vec<Op> = any_op.iter().copied().filter(usual).collect();
     let op = prop_oneof![prop::sample::select(any_op), prop::sample::select(usual_op)];
     (op, [0..5usize, 0..5, 0..5, 0..5], any::<u32>()).prop_map(|(op, picks, bits)| {
@@ -54,7 +57,8 @@ fn program(body: &[Inst], reads_flags: bool) -> Executable {
         format!("{} {reg}, {}(s0)\n", if at < 5 { "sd" } else { "fsd" }, 80 + 8 * at)
     };
     let saves: String = INTS.iter().chain(&FLOATS).enumerate().map(save).collect();
-    let loads: String = FLOATS.iter().enumerate().map(|(at, reg)| format!("fld {reg}, {}(s1)\n", 8 * at)).collect();
+    let loads: String =
+        FLOATS.iter().enumerate().map(|(at, reg)| format!("fld {reg}, {}(s1)\n", 8 * at)).collect();
     let flags = if reads_flags { "frflags t0; sd t0, 160(s0)" } else { "" };
     let main = format!(
         "addi sp, sp, -80; la s0, data; la s1, constants; li s2, 3\n{loads}
@@ -109,7 +113,10 @@ fn a_run_does_not_depend_on_the_one_before() {
              .irp at, a1, sp, a2, a3; ld t0, 0(\\at); add a0, a0, t0; addi t0, t0, 1; sd t0, 0(\\at); .endr
              addi sp, sp, 1024; fmv.x.d t0, fs3; add a0, a0, t0; frcsr t0; add a0, a0, t0; csrwi fflags, 3"
         );
-        executable("main", &format!("{}.data; small: .dword 5; .bss; large: .zero {bytes}", framed(&body)))
+        executable(
+            "main",
+            &format!("{}.data; small: .dword 5; .bss; large: .zero {bytes}", framed(&body)),
+        )
     };
     let programs = [8, 8, 4096, 64 << 20, 64 << 20, 4096, 8].map(sum_and_overwrite);
     let mut reused = Machine::new();
@@ -127,13 +134,18 @@ fn chunks_far_apart_call_each_other() {
         Arc::new(Code::decode(address, &bytes))
     };
     let ret = Inst::unary(Op::Jalr, Reg::ZERO, Reg::RA);
-    let (upper, call) = (Inst::upper(Op::Lui, Reg::RA, 0x8000), Inst::unary(Op::Jalr, Reg::RA, Reg::RA));
-    let (keep, restore) = (Inst::unary(Op::Addi, Reg::T0, Reg::RA), Inst::unary(Op::Addi, Reg::RA, Reg::T0));
+    let (upper, call) =
+        (Inst::upper(Op::Lui, Reg::RA, 0x8000), Inst::unary(Op::Jalr, Reg::RA, Reg::RA));
+    let (keep, restore) =
+        (Inst::unary(Op::Addi, Reg::T0, Reg::RA), Inst::unary(Op::Addi, Reg::RA, Reg::T0));
     let main = chunk(0x1_0000, &[keep, upper, call, upper, call, restore, ret]);
     let (data, mut machine) = (Arc::new(Data::new(&[])), Machine::new());
     for step in [10, 20] {
         let callee = chunk(0x800_0000, &[Inst::immediate(Op::Addi, Reg::A0, Reg::A0, step), ret]);
         let executable = Executable::new(vec![callee, main.clone()], data.clone(), 0x1_0000);
-        assert_eq!(machine.run(&executable, &Options::default()).end, End::Exit(1 + 2 * step as u8));
+        assert_eq!(
+            machine.run(&executable, &Options::default()).end,
+            End::Exit(1 + 2 * step as u8)
+        );
     }
 }

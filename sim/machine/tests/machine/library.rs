@@ -30,7 +30,9 @@ fn a_tail_call_into_the_library_returns_to_the_caller() {
 
 #[test]
 fn the_library_calls_back() {
-    let main = framed("la a0, bytes; li a1, 3; li a2, 1; la a3, compare; call qsort; la a0, bytes; call puts");
+    let main = framed(
+        "la a0, bytes; li a1, 3; li a2, 1; la a3, compare; call qsort; la a0, bytes; call puts",
+    );
     let data = ".data; bytes: .string \"cab\"";
     let compare = "compare: lbu a0, 0(a0); lbu a1, 0(a1); sub a0, a0, a1; ret";
     assert_eq!(run(&format!("{main}{compare}\n{data}")).stdout, b"abc\n");
@@ -57,7 +59,8 @@ fn the_heap_grows_to_its_limit_and_keeps_its_contents() {
 #[test]
 fn main_gets_its_arguments() {
     let options = Options { args: &[b"name".to_vec(), b"first".to_vec()], ..Options::default() };
-    let outcome = run_with(&framed("sd a0, 0(sp); ld a0, 8(a1); call puts; ld a0, 0(sp)"), &options);
+    let outcome =
+        run_with(&framed("sd a0, 0(sp); ld a0, 8(a1); call puts; ld a0, 0(sp)"), &options);
     assert_eq!((outcome.end, &outcome.stdout[..]), (End::Exit(2), &b"first\n"[..]));
 }
 

@@ -41,7 +41,8 @@ fn there_are_no_files_processes_or_sockets() {
 #[test]
 fn the_clock_counts_instructions_and_random_bytes_repeat() {
     assert_eq!(run("mv a1, sp; nop; li a7, 113; ecall; ld a0, 8(sp)", b"").end, End::Exit(3));
-    let random = "mv a0, sp; li a1, 8; li a7, 278; ecall; li a0, 1; mv a1, sp; li a2, 8; li a7, 64; ecall";
+    let random =
+        "mv a0, sp; li a1, 8; li a7, 278; ecall; li a0, 1; mv a1, sp; li a2, 8; li a7, 64; ecall";
     let bytes = run(random, b"").stdout;
     assert!(bytes.iter().any(|&byte| byte != bytes[0]));
     assert_eq!(run(random, b"").stdout, bytes);

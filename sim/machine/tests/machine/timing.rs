@@ -14,9 +14,11 @@ fn warm() -> Core {
 
 /// Times `body`, which starts a line and is followed by an `ebreak` that does not count.
 fn time_on(core: Core, body: &str) -> Statistics {
-    let program = executable("main", &format!("{body}\nebreak\n.data; .balign 64; data: .zero 65536"));
+    let program =
+        executable("main", &format!("{body}\nebreak\n.data; .balign 64; data: .zero 65536"));
     let mut timing = Timing::new(&core);
-    let outcome = Machine::new().run_attached(&program, &Options::default(), None, Some(&mut timing));
+    let outcome =
+        Machine::new().run_attached(&program, &Options::default(), None, Some(&mut timing));
     assert_eq!(outcome.end, End::Trap(Trap::Breakpoint));
     let statistics = timing.statistics();
     let idle: u64 = statistics.stalls.by_cause().iter().map(|(_, cycles)| cycles).sum();
@@ -46,7 +48,10 @@ fn there_is_one_memory_unit() {
 #[test]
 fn a_result_is_waited_for() {
     // The load starts in cycle 0, and its use in cycle 3.
-    assert_eq!(time("ld a0, 0(sp); addi a0, a0, 1"), (4, Stalls { load_use: 2, ..Stalls::default() }));
+    assert_eq!(
+        time("ld a0, 0(sp); addi a0, a0, 1"),
+        (4, Stalls { load_use: 2, ..Stalls::default() })
+    );
     // Cycles 0, 5, 10.
     let chain = "fadd.d fa0, fa0, fa0; fmul.d fa0, fa0, fa0; fmv.x.d a0, fa0";
     assert_eq!(time(chain), (11, Stalls { dependency: 8, ..Stalls::default() }));
@@ -100,7 +105,9 @@ fn a_miss_holds_the_core() {
 #[test]
 fn a_set_keeps_its_four_most_recent_lines() {
     let misses = |ways: &str| {
-        let body = format!("lla t0, data; .irp way, {ways}; li t1, \\way * 8192; add t1, t1, t0; ld a0, 0(t1); .endr");
+        let body = format!(
+            "lla t0, data; .irp way, {ways}; li t1, \\way * 8192; add t1, t1, t0; ld a0, 0(t1); .endr"
+        );
         time_on(warm(), &body).data_misses
     };
     assert_eq!(misses("0, 1, 2, 3, 0, 1, 2, 3"), 4);
@@ -109,7 +116,8 @@ fn a_set_keeps_its_four_most_recent_lines() {
 
 #[test]
 fn stack_traffic_is_told_from_other_traffic() {
-    let body = "addi sp, sp, -16; addi t0, sp, 8; sd a0, 0(t0); ld a0, 8(sp); lla t0, data; ld a0, 0(t0)";
+    let body =
+        "addi sp, sp, -16; addi t0, sp, 8; sd a0, 0(t0); ld a0, 8(sp); lla t0, data; ld a0, 0(t0)";
     let Statistics { memory, stack, .. } = time_on(warm(), body);
     assert_eq!([memory.loads, memory.stores, stack.loads, stack.stores], [2, 1, 1, 1]);
 }
@@ -117,5 +125,8 @@ fn stack_traffic_is_told_from_other_traffic() {
 #[test]
 fn a_library_call_takes_a_cycle_for_each_instruction_charged() {
     let body = "li a0, -1; call abs";
-    assert_eq!(time_on(warm(), body).library, crate::run(&format!("{body}; ebreak")).instructions - 3);
+    assert_eq!(
+        time_on(warm(), body).library,
+        crate::run(&format!("{body}; ebreak")).instructions - 3
+    );
 }
