@@ -60,7 +60,7 @@ fn float_bits(fraction_bits: u32, max_exponent: u64) -> impl Strategy<Value = u6
 }
 
 fn integer() -> impl Strategy<Value = u64> {
-    let near_power = (0..64, -2..3i64, any::<bool>())
+    let near_power = (0..64u32, -2..3i64, any::<bool>())
         .prop_map(|(bit, near, negate)| (1i64 << bit).wrapping_add(near) ^ -i64::from(negate));
     prop_oneof![-2..3i64, near_power, any::<i32>().prop_map(i64::from), any::<i64>()]
         .prop_map(|value| value as u64)
