@@ -6,7 +6,7 @@ use phasefuzz_asm::{self as asm, Image, Source};
 use phasefuzz_back::emit::{self, SourceLines};
 use phasefuzz_back::finalize::FinalizeError;
 use phasefuzz_back::ir::Program;
-use phasefuzz_back::passes::{Order, PassError, Settings};
+use phasefuzz_back::passes::{Applied, Order, PassError, Settings, Step, Tally};
 use phasefuzz_back::{self as back, Faults, Invalid};
 use phasefuzz_front::{Diagnostic, typed};
 use phasefuzz_machine::library_address;
@@ -34,19 +34,36 @@ pub fn optimise(
     order: &Order,
     faults: &Faults,
 ) -> Result<Program, CompileError> {
-    let verify = |program: &Program, maker: &dyn ToString| {
-        back::verify_program(program)
-            .map_err(|error| CompileError::Invalid(maker.to_string(), error))
-    };
-    let mut program = back::lower(source, faults)?;
-    verify(&program, &"baseline")?;
-    for step in &order.0 {
-        if let Some(changed) = step.run(&program, Settings::new(faults))?.changed {
-            verify(&changed, step)?;
-            program = changed;
+    run_passes(baseline(source, faults)?, order, Settings::new(faults), |_, _, _| {})
+}
+
+/// The baseline IR, verified.
+pub fn baseline(source: &typed::Program, faults: &Faults) -> Result<Program, CompileError> {
+    verified(back::lower(source, faults)?, &"baseline")
+}
+
+/// Runs `order`, and shows `watch` each step, what it did and its verified result.
+/// Any limit on rewrites is for all the steps together.
+pub fn run_passes(
+    mut program: Program,
+    order: &Order,
+    mut settings: Settings<'_>,
+    mut watch: impl FnMut(Step, Tally, &Program),
+) -> Result<Program, CompileError> {
+    for &step in &order.0 {
+        let Applied { changed, tally } = step.run(&program, settings)?;
+        if let Some(changed) = changed {
+            program = verified(changed, &step)?;
         }
+        settings.rewrite_limit = settings.rewrite_limit.map(|left| left - tally.rewrites);
+        watch(step, tally, &program);
     }
     Ok(program)
+}
+
+fn verified(program: Program, maker: &dyn ToString) -> Result<Program, CompileError> {
+    let verdict = back::verify_program(&program);
+    verdict.map(|()| program).map_err(|error| CompileError::Invalid(maker.to_string(), error))
 }
 
 /// The assembly after `order`.

@@ -3,6 +3,10 @@
 //! Results go to stdout through `write!`, so that a closed pipe is an error and not a panic.
 //! Progress and diagnostics go to stderr.
 
+mod cc;
+mod cfg;
+mod measure;
+mod passes;
 mod replay;
 mod run;
 mod sweep;
@@ -18,6 +22,14 @@ pub enum Command {
     Test(test::Args),
     /// Run saved cases again
     Replay(replay::Args),
+    /// Compile C to RV64 assembly
+    Cc(Box<cc::Args>),
+    /// Count instructions and cycles under several orders and compilers
+    Measure(Box<measure::Args>),
+    /// Show the flow graphs of a program
+    Cfg(Box<cfg::Args>),
+    /// List the passes, or the planted faults
+    Passes(passes::Args),
 }
 
 impl Command {
@@ -27,6 +39,10 @@ impl Command {
             Command::Run(args) => run::run(*args),
             Command::Test(args) => test::run(args),
             Command::Replay(args) => replay::run(args),
+            Command::Cc(args) => cc::run(*args),
+            Command::Measure(args) => measure::run(*args),
+            Command::Cfg(args) => cfg::run(*args),
+            Command::Passes(args) => passes::run(args),
         }
     }
 

@@ -2,10 +2,12 @@
 
 mod c;
 mod core;
+mod configurations;
 mod generator;
 mod passes;
 
 pub use self::core::CoreOption;
 pub use c::COptions;
+pub use configurations::Configurations;
 pub use generator::GeneratorOptions;
 pub use passes::PassOptions;

@@ -15,6 +15,14 @@ pub struct PassOptions {
     #[arg(short = 'O', value_name = "LEVEL", value_parser = named_order, overrides_with = "level")]
     level: Option<Order>,
 
+    #[command(flatten)]
+    edits: OrderEdits,
+}
+
+/// The options that apply to whichever orders are given.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Choosing passes")]
+pub struct OrderEdits {
     /// Append PASS
     #[arg(long, value_name = "PASS", value_delimiter = ',')]
     on: Vec<Step>,
@@ -34,24 +42,25 @@ pub struct PassOptions {
 
 /// `-O2` without its `-O`.
 pub fn named_order(level: &str) -> Result<Order, String> {
-    let order = if level == "0" { Some(Order::default()) } else { Order::named(&format!("O{level}")) };
+    let order =
+        if level == "0" { Some(Order::default()) } else { Order::named(&format!("O{level}")) };
     order.ok_or_else(|| "use -O0, -O1, -O2 or -Os".into())
 }
 
 impl PassOptions {
     /// The order to compile with; by default, the baseline.
     pub fn order(&self) -> Order {
-        self.edited(self.given().cloned().unwrap_or_default())
+        self.edits.applied_to(self.given().cloned().unwrap_or_default())
     }
 
     /// The order to compile with, if any option chose one.
     pub fn chosen_order(&self) -> Option<Order> {
-        (self.given().is_some() || !self.on.is_empty()).then(|| self.order())
+        (self.given().is_some() || !self.edits.on.is_empty()).then(|| self.order())
     }
 
     /// The passes to combine; by default, every pass.
     pub fn set(&self) -> Order {
-        self.edited(self.given().cloned().unwrap_or_else(BuiltIn::every_pass))
+        self.edits.applied_to(self.given().cloned().unwrap_or_else(BuiltIn::every_pass))
     }
 
     /// Whether the options speak of one order, even to a sweep.
@@ -60,9 +69,19 @@ impl PassOptions {
     }
 
     pub fn is_repeated(&self) -> bool {
-        self.iter.is_some()
+        self.edits.iter.is_some()
     }
 
+    pub fn faults(&self) -> Faults {
+        self.edits.faults()
+    }
+
+    fn given(&self) -> Option<&Order> {
+        self.passes.as_ref().or(self.level.as_ref())
+    }
+}
+
+impl OrderEdits {
     pub fn faults(&self) -> Faults {
         let mut faults = self.faults.clone();
         faults.sort_by_key(|fault| fault.name);
@@ -70,11 +89,7 @@ impl PassOptions {
         faults.into_iter().collect()
     }
 
-    fn given(&self) -> Option<&Order> {
-        self.passes.as_ref().or(self.level.as_ref())
-    }
-
-    fn edited(&self, Order(mut steps): Order) -> Order {
+    pub fn applied_to(&self, Order(mut steps): Order) -> Order {
         steps.extend(&self.on);
         steps.retain(|step| self.off.iter().all(|off| off.pass.name != step.pass.name));
         Order(steps.repeat(self.iter.unwrap_or(1).into()))

@@ -1,0 +1,67 @@
+//! `phasefuzz measure`
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use phasefuzz_harness::measure::Measure;
+use phasefuzz_harness::{files, threads};
+use phasefuzz_render::{write_json, write_measurements};
+
+use crate::exit::Exit;
+use crate::options::{COptions, Configurations, CoreOption};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  phasefuzz measure bench -O0 --passes copyprop,dce --passes regalloc,copyprop,dce")]
+pub struct Args {
+    /// C files, or folders to search for them; each file is a program of its own
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+
+    /// The limit for each command of --cc
+    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = humantime::parse_duration)]
+    timeout: Duration,
+
+    /// The number of threads [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    core: CoreOption,
+
+    #[command(flatten)]
+    configurations: Configurations,
+
+    #[command(flatten)]
+    c: COptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let paths = files::find_c_files(&args.paths)?;
+    let measure = Measure {
+        configurations: &args.configurations.list,
+        c: &args.c.to_options(),
+        faults: &args.configurations.faults,
+        core: &args.core.load()?,
+        timeout: args.timeout,
+    };
+    let measurements = threads::pool(args.jobs)?.install(|| measure.run(&paths));
+    if args.json {
+        write_json(io::stdout().lock(), &measurements)?;
+    } else {
+        write_measurements(io::stdout().lock(), &measurements)?;
+    }
+    Ok(if !measurements.failures.is_empty() {
+        Exit::FOUND
+    } else if !measurements.skipped.is_empty() || measurements.rows.is_empty() {
+        Exit::UNUSABLE
+    } else {
+        Exit::CLEAN
+    })
+}
