@@ -165,6 +165,19 @@ impl<'a> Induction<'a> {
         }
     }
 
+    /// How much `form` grows on each trip.
+    pub(crate) fn step_of(&self, form: &Linear) -> Option<Linear> {
+        form.terms().iter().try_fold(Linear::default(), |sum, &(term, factor)| {
+            let Some(counter) = term.counter.and_then(|merge| self.counter(merge)) else {
+                return Some(sum);
+            };
+            Some(sum.plus(
+                &counter.step.times(&Linear::term(Term { counter: None, ..term }, factor))?,
+                1,
+            ))
+        })
+    }
+
     /// The counter and the number, if `value` is their sum.
     pub(crate) fn as_counter(&self, value: Value) -> Option<(Value, i64)> {
         let (rest, number) = self.form(value)?.split_number();

@@ -30,6 +30,7 @@ mod globalcopy;
 mod globals;
 mod guards;
 mod heap2stack;
+mod idioms;
 mod ifconv;
 mod inline;
 mod ipra;
@@ -93,6 +94,7 @@ pub static PASSES: &[&Pass] = &[
     &tailcall::PASS,
     &shrinkwrap::PASS,
     &color::PASS,
+    &idioms::PASS,
     &inline::PASS,
     &devirt::PASS,
     &argpromote::PASS,

@@ -181,13 +181,10 @@ fn operand_bits(kind: &Kind, result: u8, cx: &Context) -> [u8; 2] {
             return [Location::of(kind).map_or(64, |at| 8 * at.width as u8), 64];
         }
         // A promise that the operation does not overflow is about all of its operands.
-        Kind::Binary { op, overflow: Overflow::Never, .. }
-        | Kind::Immediate { op, overflow: Overflow::Never, .. } => {
-            if is_word_op(op) {
-                32
-            } else {
-                64
-            }
+        Kind::Binary { op, overflow, .. } | Kind::Immediate { op, overflow, .. }
+            if overflow == Overflow::Never =>
+        {
+            [64, 32][usize::from(is_word_op(op))]
         }
         Kind::Immediate { op: Andi, imm, .. } if imm >= 0 => {
             result.min(32 - imm.leading_zeros() as u8)

@@ -93,6 +93,8 @@ fn float_constant(view: &View, value: Value) -> Option<f64> {
     let operand = view.constant(view.ssa.sources(point)[0])?;
     match op {
         Op::FmvDX => Some(f64::from_bits(operand as u64)),
+        Op::FcvtDW => Some((operand as i32).into()),
+        Op::FcvtSW => Some((operand as i32 as f32).into()),
         Op::FmvWX => Some(f32::from_bits(operand as u32).into()),
         _ => None,
     }

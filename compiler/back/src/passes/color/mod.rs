@@ -12,7 +12,8 @@ mod select;
 use super::{Context, Parameter, Pass, Run};
 use crate::analysis::dataflow::Rounds;
 use crate::analysis::{Cfg, Dominators, Frequencies, Loops};
-use crate::ir::{Function, Kind, Module};
+use crate::finalize::touches_frame;
+use crate::ir::{Address, Base, Function, Kind, Module};
 use crate::passes::blocks::remove_unreachable;
 use evict::Evictor;
 use graph::Graph;
@@ -66,14 +67,20 @@ pub(super) fn allocate(
     faults: &crate::Faults,
 ) {
     let cfg = Cfg::new(function);
-    let frequencies = Frequencies::new(&cfg, &Loops::new(&cfg, &Dominators::new(&cfg)));
+    let dominators = Dominators::new(&cfg);
+    let frequencies = Frequencies::new(&cfg, &Loops::new(&cfg, &dominators));
+    // The prologue need not run more often than the block above all calls, once it is shrink-wrapped.
+    let calling =
+        function.blocks.iter().filter(|(_, block)| touches_frame(block)).map(|(id, _)| id);
+    let prologue = calling.reduce(|a, b| dominators.common(a, b));
+    let save_and_restore = 2.0 * prologue.map_or(1.0, |block| frequencies.of(block).min(1.0));
     let mut evictor = Evictor::new(function);
     let mut rounds = Rounds::for_size(0);
     let mut graph = loop {
         rounds.spend();
         let mut graph = Graph::new(function, module, &cfg, &frequencies, &evictor, faults);
         graph.coalesce();
-        let uncoloured = select::select(&mut graph, function);
+        let uncoloured = select::select(&mut graph, function, save_and_restore);
         if uncoloured.is_empty() {
             break graph;
         }
@@ -88,7 +95,6 @@ pub(super) fn allocate(
 
 /// Whether an instruction gives the same result wherever it runs, and reads no register.
 fn is_constant(kind: &Kind, module: &Module) -> bool {
-    use crate::ir::{Address, Base};
     match *kind {
         Kind::Const { .. } | Kind::Addr { .. } => true,
         Kind::Load { address: Address { base: Base::Symbol(symbol), .. }, access, .. } => {

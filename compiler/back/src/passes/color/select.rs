@@ -3,11 +3,9 @@
 use super::graph::Graph;
 use crate::ir::{Function, Reg, RegSet};
 
-/// What the first use of a callee-saved register adds to each call of the function.
-const SAVE_AND_RESTORE: f32 = 2.0;
-
-/// Colours what it can, and returns the other nodes.
-pub(super) fn select(graph: &mut Graph, function: &Function) -> Vec<usize> {
+/// Colours what it can, and returns the other nodes. The first use of a callee-saved register
+/// costs `save_and_restore`.
+pub(super) fn select(graph: &mut Graph, function: &Function, save_and_restore: f32) -> Vec<usize> {
     let mut paid_for = function.clobbers | function.mentioned();
     let mut uncoloured = Vec::new();
     for index in simplify(graph).into_iter().rev() {
@@ -17,7 +15,7 @@ pub(super) fn select(graph: &mut Graph, function: &Function) -> Vec<usize> {
             .iter()
             .filter_map(|&other| graph.nodes[other].colour)
             .fold(node.allowed(), |free, taken| free - taken);
-        if !(free & paid_for).is_empty() || node.eviction_cost() < SAVE_AND_RESTORE {
+        if !(free & paid_for).is_empty() || node.eviction_cost() < save_and_restore {
             free = free & paid_for;
         }
         graph.nodes[index].colour = best_colour(graph, index, free, function.clobbers);

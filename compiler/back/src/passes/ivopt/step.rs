@@ -4,7 +4,7 @@ use phasefuzz_isa::Op;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{CountedLoop, DOES_NOT_PAY, STEP, Varying};
-use crate::analysis::{Linear, Term, Value};
+use crate::analysis::{Linear, Value};
 use crate::ir::{Edits, Kind, Point, Terminator};
 use crate::passes::Context;
 
@@ -21,7 +21,7 @@ struct Family<'a> {
 pub(super) fn run(it: &CountedLoop, edits: &mut Edits, cx: &mut Context) {
     let function = it.view.function;
     for family in families(it).into_iter().take(MAX_FAMILIES) {
-        let Some(step) = step_of(it, family.form) else { continue };
+        let Some(step) = it.induction.step_of(family.form) else { continue };
         // At break-even it still pays to free a counter, whose own step then goes too.
         let saved = instructions_saved(it, &family);
         if saved < 0.99
@@ -80,21 +80,6 @@ fn families<'a>(it: &'a CountedLoop) -> Vec<Family<'a>> {
         }
     }
     families
-}
-
-/// How much `form` grows on each trip.
-fn step_of(it: &CountedLoop, form: &Linear) -> Option<Linear> {
-    form.terms().iter().try_fold(Linear::default(), |sum, &(term, factor)| {
-        let Some(counter) = term.counter.and_then(|merge| it.induction.counter(merge)) else {
-            return Some(sum);
-        };
-        Some(
-            sum.plus(
-                &counter.step.times(&Linear::term(Term { counter: None, ..term }, factor))?,
-                1,
-            ),
-        )
-    })
 }
 
 /// How many instructions of a trip go into the family's members, beyond the counters' own steps.

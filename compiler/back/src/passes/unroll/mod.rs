@@ -3,6 +3,8 @@
 //! A short loop goes altogether. A longer one is repeated two or four times with one test, if that
 //! divides its trips.
 
+mod evaluate;
+
 use cranelift_entity::{EntityRef, SecondaryMap};
 use phasefuzz_isa::{Op, eval};
 
@@ -29,6 +31,7 @@ const SIZE: Parameter = Parameter {
 
 rules! {
     WHOLE = Rewrite("whole", "replaced a loop by a copy of its body for each trip");
+    EVALUATE = Rewrite("evaluate", "replaced a loop that only computes with constants by its results");
     PARTLY = Rewrite("partly", "repeated a loop's body between two tests");
     TRIPS_UNKNOWN = Declined("trips-unknown", "the number of trips is not a constant");
     TOO_LARGE = Declined("too-large", "the unrolled loop would be larger than `size`");
@@ -53,14 +56,20 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     let view = View::new(function, module);
     let loops = Loops::new(&view.cfg, &view.dominators);
     let mut ranges = None;
-    let exits = loops.iter().filter(|&(id, _)| loops.is_innermost(id)).map(|(id, _)| {
-        (id, counted_exit(&view, ranges.get_or_insert_with(|| Ranges::new(&view)), &loops, id))
+    let innermost = loops.iter().filter(|&(id, _)| loops.is_innermost(id));
+    let findings = innermost.map(|(id, _)| {
+        let ranges = ranges.get_or_insert_with(|| Ranges::new(&view));
+        (id, evaluate::evaluate(&view, &loops, id), counted_exit(&view, ranges, &loops, id))
     });
-    let exits: Vec<_> = exits.collect();
+    let findings: Vec<_> = findings.collect();
 
     let mut room = MAX_GROWN_SIZE.saturating_sub(function.size());
     let mut new = NewBlocks::default();
-    for (id, exit) in exits {
+    for (id, result, exit) in findings {
+        if let Some(result) = result.filter(|_| cx.rewrite(EVALUATE)) {
+            function.blocks[loops[id].header] = result;
+            continue;
+        }
         let Some(exit) = exit else {
             cx.decline(TRIPS_UNKNOWN);
             continue;

@@ -4,6 +4,8 @@
 //! only if memory may have changed on some path from the load or store before it. A call is
 //! repeated unless a second run could only do again what the first did.
 
+mod round_trip;
+
 use phasefuzz_isa::{Op, Rounding};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -39,6 +41,7 @@ rules! {
     LOAD = Rewrite("load", "reused what was loaded from, or stored to, the same place");
     PURE_CALL = Rewrite("pure-call", "reused the result of a call that changes nothing");
     REPEATED_CALL = Rewrite("repeated-call", "dropped a call that would only repeat the stores of an equal one");
+    ROUND_TRIP = Rewrite("round-trip", "used a float as it is, in place of moving it to an integer register and back");
     MEMORY_CHANGED = Declined("memory-changed", "a store or a call in between may have changed memory");
     TOO_FAR = Declined("too-far", "the earlier value is further back than `distance`");
     CHEAPER_AGAIN = Declined("cheaper-again", "computing it again costs less than keeping it");
@@ -92,6 +95,7 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     if !function.can_grow_frame() {
         return;
     }
+    round_trip::run(function, module, cx);
     let view = View::new(function, module);
     let order = view.dominators.preorder().to_vec();
     let mut numbering = Numbering {
