@@ -68,6 +68,7 @@ impl Case {
             ("passes", self.passes.join(",")),
             ("culprit", self.culprit.clone()),
             ("subject", format!("{} {}", self.subject.name, self.subject.version)),
+            ("settings", self.subject.settings.clone()),
             ("faults", self.subject.faults.join(",")),
             ("std", self.std.to_string()),
             ("stdin", escape(&self.stdin)),
@@ -116,6 +117,7 @@ impl Case {
             subject: Identity {
                 name: name.into(),
                 version: version.into(),
+                settings: field("settings").into(),
                 faults: list("faults"),
             },
             std: match field("std") {

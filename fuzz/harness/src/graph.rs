@@ -9,8 +9,9 @@ use std::collections::hash_map::Entry;
 use std::fmt;
 use std::sync::Arc;
 
+use dashmap::DashMap;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::effects::Effects;
 use crate::experiment::{Disagreement, Experiment, Scrutiny};
@@ -19,13 +20,18 @@ use crate::judge::{Cost, Verdict};
 use crate::subject::{Fingerprint, PassId, Variant};
 
 /// Edges computed between two looks at the budget.
-const BATCH: usize = 4096;
+const BATCH: usize = 2048;
 /// One edge in this many is computed again, without the cache.
 const EDGE_AUDIT_PERIOD: u64 = 128;
 /// One program in this many is also built the plain way.
 const PROGRAM_AUDIT_PERIOD: u64 = 512;
 /// Wrong edges kept for each pass, each with a different symptom. The others are only counted.
 const WITNESSES_PER_PASS: usize = 4;
+
+/// What a node costs in the tables of states and verdicts, and in a walk.
+const TABLE_BYTES: usize = 256;
+/// A graph of more bytes than this has its compilation save memory.
+const FRUGAL_ABOVE: u64 = 16 << 20;
 
 /// A correct program in the graph.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
@@ -134,6 +140,8 @@ pub struct Graph<'a> {
     edges: Vec<Edge>,
     /// Every distinct program, the wrong ones too.
     states: FxHashMap<Fingerprint, Result<NodeId, Arc<Failure>>>,
+    /// The programs that are not yet among the states, as several edges of a batch may lead to one.
+    judged_in_batch: DashMap<Fingerprint, Verdict, FxBuildHasher>,
     effects: Vec<Effects>,
     witnesses: Vec<Witness>,
 }
@@ -148,6 +156,7 @@ impl<'a> Graph<'a> {
             nodes: Vec::new(),
             edges: Vec::new(),
             states: FxHashMap::default(),
+            judged_in_batch: DashMap::default(),
             effects: vec![Effects::default(); experiment.subject().passes().len()],
             witnesses: Vec::new(),
         };
@@ -210,11 +219,16 @@ impl<'a> Graph<'a> {
 
     /// How many edges the next batch may hold. Each adds at most one state.
     fn room(&self) -> Result<usize, Halt> {
+        let compilation = self.experiment.compilation();
+        let graph =
+            size_of_val(&*self.edges) + self.nodes.len() * (size_of::<Node>() + TABLE_BYTES);
+        let used = graph as u64 + compilation.footprint();
+        if used > FRUGAL_ABOVE {
+            compilation.become_frugal();
+        }
         let room = match self.budget {
             Budget::States(limit) => limit.saturating_sub(self.states()),
             Budget::Memory(limit) => {
-                let graph = size_of_val(&*self.nodes) + size_of_val(&*self.edges);
-                let used = graph as u64 + self.experiment.compilation().footprint();
                 limit.saturating_sub(used).div_ceil(used.div_ceil(self.states()))
             }
         };
@@ -229,6 +243,7 @@ impl<'a> Graph<'a> {
             let target = self.admit(arrival, Some((node, pass)));
             self.connect(node, pass, target);
         }
+        self.judged_in_batch.clear();
         self.audit_programs(first_new)
     }
 
@@ -241,11 +256,20 @@ impl<'a> Graph<'a> {
             Ok(variant) => match self.states.get(&variant.fingerprint) {
                 Some(known) => Arrival::Known(known.clone()),
                 None => {
-                    let verdict = self.experiment.verdict(&variant);
+                    let verdict = self.verdict(&variant);
                     Arrival::New(variant, verdict)
                 }
             },
         }
+    }
+
+    fn verdict(&self, variant: &Variant) -> Verdict {
+        if let Some(known) = self.judged_in_batch.get(&variant.fingerprint) {
+            return known.clone();
+        }
+        let verdict = self.experiment.verdict(variant);
+        self.judged_in_batch.insert(variant.fingerprint, verdict.clone());
+        verdict
     }
 
     fn admit(

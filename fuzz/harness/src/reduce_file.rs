@@ -41,7 +41,7 @@ pub struct FileReduction {
 struct Opened {
     specimen: Arc<Specimen>,
     order: Option<Order>,
-    faults: Faults,
+    subject: BuiltIn,
 }
 
 impl FileReduction {
@@ -49,8 +49,7 @@ impl FileReduction {
     /// The summary has no finding if the program does not fail. The file itself is never changed.
     pub fn run(&self, path: &Path, listener: &dyn Listener) -> Result<Summary, CannotRun> {
         let started = Instant::now();
-        let Opened { specimen, order, faults } = self.open(path)?;
-        let mut subject = BuiltIn::new(faults);
+        let Opened { specimen, order, mut subject } = self.open(path)?;
         let request = match &order {
             Some(order) => Request {
                 orders: Some(Orders::Fixed),
@@ -85,7 +84,8 @@ impl FileReduction {
             Ok(saved) => {
                 let order = Some(order.map_or_else(|| saved.order(), Ok)?);
                 let faults = faults.map_or_else(|| saved.faults(), Ok)?;
-                return Ok(Opened { specimen: saved.specimen, order, faults });
+                let subject = BuiltIn::new(faults).for_core(saved.core()?);
+                return Ok(Opened { specimen: saved.specimen, order, subject });
             }
             Err(CannotRun::Case(CaseError::NotACase)) if path.extension().is_none() => {
                 let input = PassOrderInput::from_bytes(&text);
@@ -98,6 +98,10 @@ impl FileReduction {
             }
             Err(error) => return Err(error),
         };
-        Ok(Opened { specimen: Arc::new(specimen), order, faults: faults.unwrap_or_default() })
+        Ok(Opened {
+            specimen: Arc::new(specimen),
+            order,
+            subject: BuiltIn::new(faults.unwrap_or_default()),
+        })
     }
 }

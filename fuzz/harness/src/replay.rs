@@ -103,7 +103,8 @@ pub fn replay(paths: &[PathBuf], with_faults: bool) -> Replays {
 
 fn replay_one(path: &Path, with_faults: bool) -> Result<Outcome, CannotRun> {
     let saved = SavedCase::open(path, &files::read(path)?)?;
-    let mut subject = BuiltIn::new(if with_faults { saved.faults()? } else { Faults::NONE });
+    let faults = if with_faults { saved.faults()? } else { Faults::NONE };
+    let mut subject = BuiltIn::new(faults).for_core(saved.core()?);
     let order = subject.enlist(&saved.order()?);
     let every_pass = subject.enlist_every_pass();
     let replay = Replay { path, saved: &saved, subject: &subject, order };

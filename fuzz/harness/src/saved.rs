@@ -6,6 +6,7 @@ use std::sync::Arc;
 use phasefuzz_back::passes::Order;
 use phasefuzz_back::{Fault, Faults};
 use phasefuzz_front as front;
+use phasefuzz_isa::Core;
 
 use crate::builtin::BuiltIn;
 use crate::case::{Case, CaseError};
@@ -49,6 +50,10 @@ impl SavedCase {
 
     pub fn order(&self) -> Result<Order, CannotRun> {
         self.case.passes.join(",").parse().map_err(CannotRun::other)
+    }
+
+    pub fn core(&self) -> Result<Core, CannotRun> {
+        BuiltIn::core_in(&self.case.subject.settings).map_err(CannotRun::Other)
     }
 
     pub fn faults(&self) -> Result<Faults, CannotRun> {

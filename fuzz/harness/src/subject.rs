@@ -94,6 +94,8 @@ pub struct Identity {
     pub name: String,
     /// The subject's version, and those of the tools that it runs.
     pub version: String,
+    /// One line of whatever else decides its code; empty for the defaults.
+    pub settings: String,
     /// The planted faults that are on.
     pub faults: Vec<String>,
 }
@@ -148,6 +150,9 @@ pub trait Compilation: Sync {
 
     /// About how many bytes are remembered. It depends only on the calls that were made.
     fn footprint(&self) -> u64;
+
+    /// From now on, memory matters more than time.
+    fn become_frugal(&self);
 }
 
 /// An order as the user would write it, one pass a word.

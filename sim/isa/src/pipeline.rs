@@ -1,11 +1,11 @@
 //! A description of an in-order core, which the timing model and the scheduler both read.
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Kind, Op};
 
 /// An in-order core. In a file, whatever is left out is as in [`Core::DEFAULT`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Core {
     /// The most instructions that start in one cycle.
@@ -23,7 +23,7 @@ pub struct Core {
 }
 
 /// The number of each execution unit.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Units {
     /// For one-step integer arithmetic and system instructions.
@@ -39,7 +39,7 @@ pub struct Units {
 }
 
 /// Latencies in cycles. Anything else takes one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Latencies {
     /// Of [`Kind::Alu`].
@@ -59,7 +59,7 @@ pub struct Latencies {
 }
 
 /// A table of two-bit counters, a table of last targets and a stack of return addresses.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Predictor {
     /// The entries in each table, a power of two.
@@ -73,7 +73,7 @@ pub struct Predictor {
 }
 
 /// A set-associative cache that evicts the least recently used line, and stalls the core on a miss.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Cache {
     /// The capacity in bytes: `ways * line` times a power of two.

@@ -36,6 +36,13 @@ fn fingerprint(value: &impl Hash, capacity: usize) -> Fingerprint {
     Fingerprint(xxh3_128(&bytes.0))
 }
 
+impl Fingerprint {
+    /// The fingerprint of a small piece of the IR, such as a block.
+    pub fn of(piece: &impl Hash) -> Fingerprint {
+        fingerprint(piece, 1024)
+    }
+}
+
 impl Function {
     /// Covers everything but the source lines.
     pub fn fingerprint(&self) -> Fingerprint {

@@ -18,7 +18,7 @@ use phasefuzz_harness::{files, reduce, results, threads};
 use phasefuzz_render::{write_json, write_sweep};
 
 use crate::exit::Exit;
-use crate::options::{COptions, GeneratorOptions, PassOptions};
+use crate::options::{COptions, CoreOption, GeneratorOptions, PassOptions};
 use crate::progress::Progress;
 
 /// How long a sweep with no files and no limit generates programs.
@@ -94,6 +94,9 @@ pub struct Args {
     json: bool,
 
     #[command(flatten)]
+    core: CoreOption,
+
+    #[command(flatten)]
     passes: PassOptions,
 
     #[command(flatten)]
@@ -104,7 +107,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let mut subject = BuiltIn::new(args.passes.faults());
+    let mut subject = BuiltIn::new(args.passes.faults()).for_core(args.core.load()?);
     let plan = args.plan(&mut subject)?;
     let generation = args.generation();
     let sweep = Sweep {

@@ -1,8 +1,8 @@
 //! Groups of options that mean the same in every command that takes them.
 
 mod c;
-mod core;
 mod configurations;
+mod core;
 mod generator;
 mod passes;
 

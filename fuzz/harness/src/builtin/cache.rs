@@ -4,57 +4,47 @@
 //! A function is verified, encoded and transformed against one module, so it is interned together
 //! with that module's fingerprint. Threads may race to compute an entry; all get the same answer,
 //! and only the first is counted.
+//!
+//! A large graph has millions of functions that differ in a block or two. Once the cache is told to
+//! be frugal, it keeps each new function as the numbers of its blocks, which are interned too.
 
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::mem;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use dashmap::DashMap;
-use phasefuzz_back::ir::{Function, Module};
+use phasefuzz_back::ir::{self, Block, Definition, Function, Inst, Module, Symbol};
 use phasefuzz_back::passes::Tally;
-use rustc_hash::FxBuildHasher;
 
-use super::link::{Encoded, Linker};
+use super::interner::Interner;
+use super::link::{Linker, MachineCode};
 use crate::failure::Failure;
 use crate::subject::{Fingerprint, PassId, PassInfo, combine};
 
-/// What a function's entry costs in memory for each of its IR instructions, machine code included.
-const BYTES_PER_INSTRUCTION: usize = 64;
-
-/// Values that are stored once each, and are then known by a number.
-pub(super) struct Interner<T> {
-    numbers: DashMap<Fingerprint, u32, FxBuildHasher>,
-    entries: boxcar::Vec<T>,
-}
-
-impl<T> Interner<T> {
-    fn new() -> Interner<T> {
-        Interner { numbers: DashMap::default(), entries: boxcar::Vec::new() }
-    }
-
-    pub fn get(&self, number: u32) -> &T {
-        &self.entries[number as usize]
-    }
-
-    fn find(&self, fingerprint: Fingerprint) -> Option<u32> {
-        self.numbers.get(&fingerprint).map(|number| *number)
-    }
-
-    fn insert(&self, fingerprint: Fingerprint, entry: impl FnOnce() -> T) -> u32 {
-        *self.numbers.entry(fingerprint).or_insert_with(|| self.entries.push(entry()) as u32)
-    }
-}
+/// What an interned value costs in memory beside itself: its row of a hash table, and its allocations.
+const ENTRY_BYTES: usize = 96;
+/// What machine code costs for each IR instruction, decoded and not.
+const DECODED_BYTES: usize = 32;
+const ENCODED_BYTES: usize = 5;
 
 pub(super) struct ModuleEntry {
     pub ir: Arc<Module>,
     pub fingerprint: Fingerprint,
+    /// Whether machine code is worth keeping. That of a program's only function is used once.
+    pub keeps_code: bool,
     pub linker: OnceLock<Result<Linker, Failure>>,
 }
 
+enum Body {
+    Whole(Arc<Function>),
+    /// The number of the function without its blocks, and those of the blocks.
+    Packed(u32, Box<[u32]>),
+}
+
 pub(super) struct FunctionEntry {
-    pub ir: Arc<Function>,
+    body: Body,
     /// Covers the module too.
     pub fingerprint: Fingerprint,
-    pub code: OnceLock<Result<Option<Encoded>, Box<Failure>>>,
+    pub code: OnceLock<Box<MachineCode>>,
     /// For each pass, the function that it makes of this one, or `UNKNOWN`.
     successors: Box<[AtomicU32]>,
 }
@@ -84,13 +74,32 @@ pub(super) struct Cache<'a> {
     passes: &'a [PassInfo],
     pub modules: Interner<ModuleEntry>,
     pub functions: Interner<FunctionEntry>,
+    shells: Interner<Function>,
+    blocks: Interner<Block>,
+    is_frugal: AtomicBool,
     totals: Vec<Mutex<Totals>>,
 }
 
 impl<'a> Cache<'a> {
     pub fn new(passes: &'a [PassInfo]) -> Cache<'a> {
         let totals = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        Cache { passes, modules: Interner::new(), functions: Interner::new(), totals }
+        Cache {
+            passes,
+            modules: Interner::new(),
+            functions: Interner::new(),
+            shells: Interner::new(),
+            blocks: Interner::new(),
+            is_frugal: false.into(),
+            totals,
+        }
+    }
+
+    pub fn become_frugal(&self) {
+        self.is_frugal.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_frugal(&self) -> bool {
+        self.is_frugal.load(Ordering::Relaxed)
     }
 
     pub fn intern_module(&self, ir: &Arc<Module>) -> u32 {
@@ -98,8 +107,10 @@ impl<'a> Cache<'a> {
         self.modules.insert(fingerprint, || {
             let data = ir.symbols.values().filter_map(|symbol| symbol.data());
             let bytes: usize = data.map(|data| 2 * data.bytes.len()).sum();
-            self.own_totals().bytes += (bytes + size_of_val(ir.symbols.values().as_slice())) as u64;
-            ModuleEntry { ir: ir.clone(), fingerprint, linker: OnceLock::new() }
+            self.charge(bytes + size_of_val(ir.symbols.values().as_slice()));
+            let is_function = |it: &&Symbol| matches!(it.definition, Definition::Function { .. });
+            let keeps_code = ir.symbols.values().filter(is_function).count() > 1;
+            ModuleEntry { ir: ir.clone(), fingerprint, keeps_code, linker: OnceLock::new() }
         })
     }
 
@@ -115,11 +126,53 @@ impl<'a> Cache<'a> {
             return Ok(known);
         }
         check(&ir)?;
+        let instructions = ir.size();
+        let (body, ir_bytes, code_bytes) = if self.is_frugal() {
+            let bytes = ir.blocks.len() * size_of::<u32>();
+            (self.pack(Arc::unwrap_or_clone(ir)), bytes, ENCODED_BYTES)
+        } else {
+            let bytes = instructions * size_of::<Inst>() + ir.blocks.len() * size_of::<Block>();
+            (Body::Whole(ir), bytes, DECODED_BYTES)
+        };
         Ok(self.functions.insert(fingerprint, || {
-            self.own_totals().bytes += (ir.size() * BYTES_PER_INSTRUCTION) as u64;
-            let successors = self.passes.iter().map(|_| AtomicU32::new(UNKNOWN)).collect();
-            FunctionEntry { ir, fingerprint, code: OnceLock::new(), successors }
+            let successors: Box<[_]> = self.passes.iter().map(|_| UNKNOWN.into()).collect();
+            let code_bytes = if module.keeps_code { instructions * code_bytes } else { 0 };
+            self.charge(
+                size_of::<FunctionEntry>() + size_of_val(&*successors) + ir_bytes + code_bytes,
+            );
+            FunctionEntry { body, fingerprint, code: OnceLock::new(), successors }
         }))
+    }
+
+    fn pack(&self, mut function: Function) -> Body {
+        let intern_block = |(_, mut block): (_, Block)| {
+            self.blocks.insert(ir::Fingerprint::of(&block).0, || {
+                block.insts.shrink_to_fit();
+                self.charge(size_of::<Block>() + size_of_val(&*block.insts));
+                block
+            })
+        };
+        let blocks = mem::take(&mut function.blocks).into_iter().map(intern_block).collect();
+        let shell = self.shells.insert(function.fingerprint().0, || {
+            self.charge(size_of::<Function>() + size_of_val(function.slots.values().as_slice()));
+            function
+        });
+        Body::Packed(shell, blocks)
+    }
+
+    /// The IR of an entry.
+    pub fn function(&self, entry: &FunctionEntry) -> Arc<Function> {
+        match &entry.body {
+            Body::Whole(function) => function.clone(),
+            Body::Packed(shell, blocks) => {
+                let blocks = blocks.iter().map(|&block| self.blocks.get(block).clone()).collect();
+                Arc::new(Function { blocks, ..self.shells.get(*shell).clone() })
+            }
+        }
+    }
+
+    fn charge(&self, bytes: usize) {
+        self.own_totals().bytes += (bytes + ENTRY_BYTES) as u64;
     }
 
     pub fn count(&self, pass: PassId, tally: &Tally) {

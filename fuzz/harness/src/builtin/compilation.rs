@@ -9,14 +9,14 @@ use std::sync::Arc;
 use phasefuzz_back::emit::{LinkError, SourceLines};
 use phasefuzz_back::finalize::{MachineFunction, finalize};
 use phasefuzz_back::ir::{Function, Program};
-use phasefuzz_back::passes::{Applied, Order, PassError, Scope, Settings};
+use phasefuzz_back::passes::{Applied, Order, PassError, Scope, Settings, Tally};
 use phasefuzz_back::{self as back, passes};
 use phasefuzz_front::typed;
 use phasefuzz_machine::Executable;
 use smallvec::SmallVec;
 
 use super::cache::{Cache, ModuleEntry};
-use super::link::{Encoded, Linker};
+use super::link::{Linker, MachineCode};
 use super::{BuiltIn, naive};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::subject::{Build, Compilation, Partial, PassId, Rewrite, Variant, combine};
@@ -49,7 +49,8 @@ impl<'a> CachedCompilation<'a> {
     }
 
     fn program(&self, variant: &Variant) -> Program {
-        let functions = variant.parts[1..].iter().map(|&n| self.cache.functions.get(n).ir.clone());
+        let functions =
+            variant.parts[1..].iter().map(|&n| self.cache.function(self.cache.functions.get(n)));
         Program { module: self.module(variant).ir.clone(), functions: functions.collect() }
     }
 
@@ -77,19 +78,38 @@ impl<'a> CachedCompilation<'a> {
         })
     }
 
-    /// The variant that a pass made of `from`, in which most functions are usually as they were.
-    fn intern_change(&self, from: &Variant, changed: Option<Program>) -> Result<Variant, Failure> {
-        let Some(program) = changed else { return Ok(from.clone()) };
-        let module = self.module(from);
-        if !Arc::ptr_eq(&program.module, &module.ir)
-            || program.functions.len() + 1 != from.parts.len()
+    /// Runs `pass` on the whole of `from`, and interns what it changed.
+    fn apply_to_program(
+        &self,
+        from: &Variant,
+        pass: PassId,
+        limit: Option<u64>,
+    ) -> Result<(Result<Variant, Failure>, Tally), Failure> {
+        let input = self.program(from);
+        let Applied { changed, tally } = self.run(&input, pass, limit, true)?;
+        Ok((
+            changed.map_or(Ok(from.clone()), |output| self.intern_change(from, &input, output)),
+            tally,
+        ))
+    }
+
+    fn intern_change(
+        &self,
+        from: &Variant,
+        input: &Program,
+        output: Program,
+    ) -> Result<Variant, Failure> {
+        if !Arc::ptr_eq(&output.module, &input.module)
+            || output.functions.len() != input.functions.len()
         {
-            return self.intern(program);
+            return self.intern(output);
         }
         let mut parts = from.parts.clone();
-        for (number, function) in parts[1..].iter_mut().zip(program.functions) {
-            if !Arc::ptr_eq(&function, &self.cache.functions.get(*number).ir) {
-                *number = self.intern_function(module, function)?;
+        for ((number, old), new) in
+            parts[1..].iter_mut().zip(&input.functions).zip(output.functions)
+        {
+            if !Arc::ptr_eq(old, &new) {
+                *number = self.intern_function(self.module(from), new)?;
             }
         }
         Ok(self.variant(parts))
@@ -105,9 +125,9 @@ impl<'a> CachedCompilation<'a> {
         if let Some(known) = entry.successor(pass) {
             return Ok(known);
         }
-        let settings = Settings::new(&self.subject.faults);
+        let (function, settings) = (self.cache.function(entry), self.subject.settings());
         let Applied { changed, tally } = supervised(|| {
-            self.subject.step(pass).run_on_function(&entry.ir, &module.ir, settings)
+            self.subject.step(pass).run_on_function(&function, &module.ir, settings)
         })?;
         let to =
             changed.map_or(Ok(from), |changed| self.intern_function(module, Arc::new(changed)))?;
@@ -124,7 +144,7 @@ impl<'a> CachedCompilation<'a> {
         limit: Option<u64>,
         renumber: bool,
     ) -> Result<Applied<Program>, Failure> {
-        let settings = Settings { rewrite_limit: limit, renumber, ..Settings::new(&self.subject.faults) };
+        let settings = Settings { rewrite_limit: limit, renumber, ..self.subject.settings() };
         supervised(|| self.subject.step(pass).run(program, settings))
     }
 
@@ -134,7 +154,7 @@ impl<'a> CachedCompilation<'a> {
     }
 
     /// The function's machine code; none if it is too long for its share of the addresses.
-    fn encode(&self, linker: &Linker, function: &Function) -> Result<Option<Encoded>, Failure> {
+    fn encode(&self, linker: &Linker, function: &Function) -> Result<Option<MachineCode>, Failure> {
         let code = self.finalize(function)?;
         match without_panic(Stage::Finalize, || linker.encode(function.symbol, &code))? {
             Err(LinkError::FunctionTooLarge) => Ok(None),
@@ -164,9 +184,9 @@ impl<'a> CachedCompilation<'a> {
 impl Compilation for CachedCompilation<'_> {
     fn apply(&self, from: &Variant, pass: PassId) -> Result<Variant, Failure> {
         if self.subject.step(pass).pass.scope() == Scope::Program {
-            let Applied { changed, tally } = self.run(&self.program(from), pass, None, true)?;
+            let (variant, tally) = self.apply_to_program(from, pass, None)?;
             self.cache.count(pass, &tally);
-            return self.intern_change(from, changed);
+            return variant;
         }
         let (module, mut parts) = (self.module(from), from.parts.clone());
         for number in &mut parts[1..] {
@@ -181,19 +201,25 @@ impl Compilation for CachedCompilation<'_> {
         let linker = linker.as_ref().map_err(Failure::clone)?;
         let mut functions = SmallVec::<[_; 16]>::new();
         for entry in variant.parts[1..].iter().map(|&number| self.cache.functions.get(number)) {
-            match entry.code.get_or_init(|| self.encode(linker, &entry.ir).map_err(Box::new)) {
-                Ok(Some(encoded)) => functions.push(encoded),
-                Ok(None) => return self.build_oversized(variant),
-                Err(failure) => return Err(Failure::clone(failure)),
+            if entry.code.get().is_none() {
+                let Some(code) = self.encode(linker, &self.cache.function(entry))? else {
+                    return self.build_oversized(variant);
+                };
+                if !module.keeps_code {
+                    return Ok(linker.link(module.fingerprint, &[&code]));
+                }
+                let keep = || Box::new(if self.cache.is_frugal() { code } else { code.decoded() });
+                entry.code.get_or_init(keep);
             }
+            functions.extend(entry.code.get().map(Box::as_ref));
         }
         Ok(linker.link(module.fingerprint, &functions))
     }
 
     fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial {
-        match self.run(&self.program(from), pass, limit, true) {
-            Ok(Applied { changed, tally }) => Partial {
-                variant: self.intern_change(from, changed),
+        match self.apply_to_program(from, pass, limit) {
+            Ok((variant, tally)) => Partial {
+                variant,
                 rewrites: tally.rewrites,
                 last_rule: tally.last_rule.map(|rule| rule.name.into()),
             },
@@ -203,7 +229,10 @@ impl Compilation for CachedCompilation<'_> {
 
     fn build_plainly(&self, order: &[PassId]) -> Result<Executable, Failure> {
         let order = Order(order.iter().map(|&pass| self.subject.step(pass)).collect());
-        let optimise = || toolchain::optimise(self.source, &order, &self.subject.faults);
+        let optimise = || {
+            let baseline = toolchain::baseline(self.source, &self.subject.faults)?;
+            toolchain::run_passes(baseline, &order, self.subject.settings(), |_, _, _| {})
+        };
         let program = without_panic(Stage::Transform, optimise)?;
         self.build_through_text(
             &program.map_err(|e| Failure::compiling(Kind::Crash, Stage::Transform, e))?,
@@ -244,6 +273,10 @@ impl Compilation for CachedCompilation<'_> {
 
     fn footprint(&self) -> u64 {
         self.cache.footprint()
+    }
+
+    fn become_frugal(&self) {
+        self.cache.become_frugal();
     }
 }
 

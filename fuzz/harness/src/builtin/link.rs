@@ -10,6 +10,9 @@ use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use crate::subject::{Build, Fingerprint, combine};
 
+/// Finalize makes no compressed instructions.
+const INSTRUCTION_BYTES: u64 = 4;
+
 /// The addresses and data of one module, which all its variants share.
 pub(super) struct Linker {
     addresses: AddressMap,
@@ -17,11 +20,24 @@ pub(super) struct Linker {
     main: u64,
 }
 
-/// One function's machine code, at its own address.
-pub(super) struct Encoded {
+/// One function's machine code, for its own address.
+pub(super) struct MachineCode {
     fingerprint: Fingerprint,
-    size: u64,
-    code: Arc<Code>,
+    address: u64,
+    bytes: Vec<u8>,
+    /// Kept where memory allows, as it is six times the size of the bytes.
+    decoded: Option<Arc<Code>>,
+}
+
+impl MachineCode {
+    /// Decodes it now, in place of each time that it is linked.
+    pub fn decoded(self) -> MachineCode {
+        MachineCode { decoded: Some(self.for_machine()), ..self }
+    }
+
+    fn for_machine(&self) -> Arc<Code> {
+        self.decoded.clone().unwrap_or_else(|| Arc::new(Code::decode(self.address, &self.bytes)))
+    }
 }
 
 impl Linker {
@@ -36,26 +52,27 @@ impl Linker {
         Ok(Linker { data: Arc::new(Data::new(&addresses.data)), addresses, main })
     }
 
-    /// Encodes the function that `symbol` names, and decodes it for the machine.
+    /// Encodes the function that `symbol` names.
     pub fn encode(
         &self,
         symbol: SymbolId,
         function: &MachineFunction,
-    ) -> Result<Encoded, LinkError> {
+    ) -> Result<MachineCode, LinkError> {
         let (address, bytes) = (self.addresses.address(symbol), self.addresses.encode(function)?);
-        Ok(Encoded {
+        Ok(MachineCode {
             fingerprint: xxh3_128_with_seed(&bytes, address),
-            size: function.instruction_count().into(),
-            code: Arc::new(Code::decode(address, &bytes)),
+            address,
+            bytes,
+            decoded: None,
         })
     }
 
     /// Puts `functions` together. `module` is the fingerprint of the data.
-    pub fn link(&self, module: Fingerprint, functions: &[&Encoded]) -> Build {
-        let code = functions.iter().map(|function| function.code.clone()).collect();
+    pub fn link(&self, module: Fingerprint, functions: &[&MachineCode]) -> Build {
+        let code = functions.iter().map(|function| function.for_machine()).collect();
         Build {
             fingerprint: combine(functions.iter().map(|it| it.fingerprint).chain([module])),
-            size: functions.iter().map(|function| function.size).sum(),
+            size: functions.iter().map(|it| it.bytes.len() as u64 / INSTRUCTION_BYTES).sum(),
             executable: Executable::new(code, self.data.clone(), self.main),
         }
     }

@@ -2,11 +2,14 @@
 
 mod cache;
 mod compilation;
+mod interner;
 mod link;
 mod naive;
 
 use phasefuzz_back::Faults;
-use phasefuzz_back::passes::{Order, PASSES, Pass, RuleKind, Step};
+use phasefuzz_back::passes::{Order, PASSES, Pass, RuleKind, Settings, Step};
+use phasefuzz_isa::Core;
+use serde::Deserialize;
 
 use self::compilation::CachedCompilation;
 use crate::failure::NoBaseline;
@@ -17,6 +20,7 @@ use crate::subject::{Compilation, Identity, PassId, PassInfo, RuleInfo, Subject,
 #[derive(Clone)]
 pub struct BuiltIn {
     faults: Faults,
+    core: Core,
     steps: Vec<Step>,
     passes: Vec<PassInfo>,
 }
@@ -27,7 +31,22 @@ impl BuiltIn {
 
     /// The compiler with `faults` on, and no passes yet.
     pub fn new(faults: Faults) -> BuiltIn {
-        BuiltIn { faults, steps: Vec::new(), passes: Vec::new() }
+        BuiltIn { faults, core: Core::DEFAULT, steps: Vec::new(), passes: Vec::new() }
+    }
+
+    /// The same compiler, scheduling and aligning for `core`.
+    pub fn for_core(self, core: Core) -> BuiltIn {
+        BuiltIn { core, ..self }
+    }
+
+    /// The core that the [`settings`](Identity::settings) of a case describe.
+    pub(crate) fn core_in(settings: &str) -> Result<Core, String> {
+        if settings.is_empty() {
+            return Ok(Core::DEFAULT);
+        }
+        let core = toml::de::ValueDeserializer::parse(settings).and_then(Core::deserialize);
+        let core = core.map_err(|error| error.to_string())?;
+        core.validate().map(|()| core).map_err(|error| error.to_string())
     }
 
     /// Makes the passes of `order` available, and gives the order as their ids.
@@ -69,6 +88,10 @@ impl BuiltIn {
         PassId(index as u32)
     }
 
+    fn settings(&self) -> Settings<'_> {
+        Settings { core: &self.core, ..Settings::new(&self.faults) }
+    }
+
     fn step(&self, pass: PassId) -> Step {
         self.steps[pass.index()]
     }
@@ -77,7 +100,14 @@ impl BuiltIn {
 impl Subject for BuiltIn {
     fn identity(&self) -> Identity {
         let faults = self.faults.iter().map(|fault| fault.name.into()).collect();
-        Identity { name: BuiltIn::NAME.into(), version: env!("CARGO_PKG_VERSION").into(), faults }
+        let core = toml::Value::try_from(self.core).expect("a core is a table of numbers");
+        let settings = if self.core == Core::DEFAULT { String::new() } else { core.to_string() };
+        Identity {
+            name: BuiltIn::NAME.into(),
+            version: env!("CARGO_PKG_VERSION").into(),
+            settings,
+            faults,
+        }
     }
 
     fn passes(&self) -> &[PassInfo] {
