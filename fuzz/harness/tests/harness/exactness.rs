@@ -91,6 +91,10 @@ fn result_in(graph: &Graph<'_>, experiment: &Experiment<'_>, order: &[PassId]) -
 
 fn compare(naive: &Naive, subject: &BuiltIn, program: &TestProgram, set: &[PassId]) {
     let experiment = Experiment::start(subject, program, None, Patience::Ample).unwrap();
+    // So that both ways of storing functions are compared.
+    if rayon::current_num_threads() > 1 {
+        experiment.compilation().become_frugal();
+    }
     let run = |walk: Walk, budget| {
         let mut graph = Graph::new(&experiment, budget, Scrutiny::Once);
         (walk.run(&mut graph, &mut |_| true), graph)
