@@ -24,7 +24,8 @@ impl Builder {
 
     /// Moves the pointer on the left by the index on the right.
     pub fn add_scaled(&mut self, scale: i64) {
-        self.scale(Op::Mul, scale.unsigned_abs());
+        // No object is large enough for an index into it to overflow.
+        self.scale(Op::Mul, scale.unsigned_abs(), Overflow::Never);
         let op = if scale < 0 { Op::Sub } else { Op::Add };
         self.binary(op, RESULT.int, LEFT.int, RESULT.int);
     }
@@ -32,7 +33,7 @@ impl Builder {
     /// The number of elements from the pointer on the right to that on the left.
     pub fn distance(&mut self, scale: u64) {
         self.binary(Op::Sub, RESULT.int, LEFT.int, RESULT.int);
-        self.scale(Op::Div, scale);
+        self.scale(Op::Div, scale, Overflow::Wraps);
     }
 
     pub fn compare(&mut self, op: CompareOp, scalar: Scalar) {
@@ -87,10 +88,10 @@ impl Builder {
         self.emit(Kind::Binary { op, rd: result, rs1, rs2: result, overflow });
     }
 
-    fn scale(&mut self, op: Op, size: u64) {
+    fn scale(&mut self, op: Op, size: u64, overflow: Overflow) {
         if size != 1 {
             self.constant(Reg::T0, size as i64);
-            self.binary(op, RESULT.int, RESULT.int, Reg::T0);
+            self.emit(Kind::Binary { op, rd: RESULT.int, rs1: RESULT.int, rs2: Reg::T0, overflow });
         }
     }
 }

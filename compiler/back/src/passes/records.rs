@@ -9,8 +9,8 @@ use phasefuzz_isa::Op;
 use super::keep::Kept;
 use crate::analysis::{Location, Value, View};
 use crate::ir::{
-    Address, Base, Class, Definition, Edits, Kind, Object, Point, Program, SlotId, SlotRole,
-    SymbolId,
+    Address, Base, Class, Definition, Edits, Kind, Object, Overflow, Point, Program, SlotId,
+    SlotRole, SymbolId,
 };
 
 /// Larger arrays are left alone, since each variant of a program would hold a copy of the data.
@@ -132,9 +132,12 @@ fn position_in(
     let [start, product] = view.ssa.sources(at);
     let (at, kind) = view.definition(product)?;
     let [index, factor] = view.ssa.sources(at);
+    // A product that wraps may have lost bits of the index which a smaller stride would keep.
     let stride = match *kind {
-        Kind::Binary { op: Op::Mul, .. } => u64::try_from(view.constant(factor)?).ok()?,
-        Kind::Immediate { op: Op::Slli, imm, .. } => 1 << imm,
+        Kind::Binary { op: Op::Mul, overflow: Overflow::Never, .. } => {
+            u64::try_from(view.constant(factor)?).ok()?
+        }
+        Kind::Immediate { op: Op::Slli, imm, overflow: Overflow::Never, .. } => 1 << imm,
         _ => return None,
     };
     Some((Some((index, stride)), from_base(view.address(start)?)?.checked_add(added)?))

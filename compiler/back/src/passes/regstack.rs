@@ -21,6 +21,7 @@ rules! {
     IN_REGISTER = Rewrite("in-register", "turned a push and its pops into moves");
     CALL_BETWEEN = Declined("call-between", "a call comes between the push and the pop");
     OTHER_BLOCK = Declined("other-block", "the pop is in another block");
+    OTHER_FILE = Declined("other-file", "the pop is into the other register file");
     NO_REGISTER = Declined("no-register", "no register is free from the push to the pop");
 }
 
@@ -113,6 +114,10 @@ fn keep_in_register(
 ) {
     let insts = &function.blocks[block].insts[span.push..=span.pop];
     let Some((_, pushed)) = temporary(function, &insts[0].kind) else { return };
+    let mut accesses = insts.iter().filter_map(|inst| temporary(function, &inst.kind));
+    if accesses.any(|(slot, reg)| slot == span.slot && reg.class() != pushed.class()) {
+        return cx.decline(OTHER_FILE);
+    }
     let clobbered = insts.iter().fold(RegSet::EMPTY, |set, inst| set | inst.kind.clobbers());
     let destroyed = if cx.fault(ACROSS_CALLS) { RegSet::EMPTY } else { clobbered };
     let usable = ((function.clobbers & RegSet::FOR_PASSES) - destroyed).of_class(pushed.class());

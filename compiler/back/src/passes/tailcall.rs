@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 
 use super::blocks::{NewBlocks, remove_unreachable};
 use super::{Context, Pass, Run};
+use crate::analysis::is_word_op;
 use crate::ir::{
     Block, BlockId, Call, Callee, Class, Edits, Function, Inst, Kind, Module, Point, Reg, SlotRole,
     Terminator,
@@ -142,7 +143,11 @@ fn tail_of(function: &Function, block: BlockId) -> Option<Tail> {
                         && mine.words & !theirs.words == 0;
                 let combine = match held(&written, Reg::A0) {
                     _ if is_passed_on => None,
-                    Held::Combined(op, operand) if mine.regs() == Reg::A0.into() => {
+                    // Every return would apply a word operation, which only a word survives.
+                    Held::Combined(op, operand)
+                        if mine.regs() == Reg::A0.into()
+                            && (mine.is_word(Reg::A0) || !is_word_op(op)) =>
+                    {
                         Some((op, operand))
                     }
                     _ => return None,

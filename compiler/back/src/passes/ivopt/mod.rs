@@ -71,9 +71,11 @@ fn for_each_loop(
     let (ranges, frequencies) = (&Ranges::new(view), &Frequencies::new(&view.cfg, loops));
     let mut edits = Edits::default();
     for (id, the_loop) in chosen {
-        // What is added to the latch has to run once for each trip.
+        // What is added to the latch has to run once for each trip, so the latch may be in no inner
+        // cycle. One with two entries is not among `loops`.
+        let ends_trip = |&next: &_| next == the_loop.header || !loops.contains(id, next);
         if let Some(induction) = Induction::new(view, ranges, loops, id)
-            .filter(|it| loops.depth(it.latch) == the_loop.depth)
+            .filter(|it| view.cfg.successors(it.latch).iter().all(ends_trip))
         {
             let exit_count = loops.exits(&view.cfg, id).count();
             visit(

@@ -4,7 +4,9 @@ use rustc_hash::FxHashSet;
 
 use super::{PROMOTE, SECOND_EXIT, Summary};
 use crate::analysis::{LoopId, Loops, Place, View};
-use crate::ir::{Access, Address, Base, BlockId, Edits, Function, Inst, Kind, Module, Point};
+use crate::ir::{
+    Access, Address, Base, BlockId, Edits, Function, Inst, Kind, Module, Point, ScalarType,
+};
 use crate::passes::Context;
 use crate::passes::blocks::{NewBlocks, add_preheaders};
 use crate::passes::extension::Extension;
@@ -70,7 +72,7 @@ impl Group {
         summary: &Summary,
         store: Point,
     ) -> Option<Group> {
-        let (aliases, place) = (view.aliases, view.place(store)?);
+        let (aliases, mut place) = (view.aliases, view.place(store)?);
         let Kind::Store { rs: stored, .. } = view.function[store] else { return None };
         let start = view.function.end_of(summary.preheader);
         let is_invariant = |pointer| {
@@ -82,6 +84,14 @@ impl Group {
             || aliases.is_temporary(place.location.object())
         {
             return None;
+        }
+        // Types can rule a load out only if every store to the place has the same one.
+        let retypes = |&point: &Point| {
+            matches!(view.function[point], Kind::Store { access, .. } if access.scalar != place.location.access.scalar)
+                && view.place(point).is_some_and(|other| other.key() == place.key())
+        };
+        if summary.accesses.as_ref()?.iter().any(retypes) {
+            place.location.access.scalar = ScalarType::Any;
         }
         let mut group = Group { place, store, members: Vec::new(), form: None };
         for &point in summary.accesses.as_ref()? {
