@@ -41,6 +41,8 @@ block0:
     ld a1, 0(slot1) [slot1]
     addw a0, a1, a0 [nsw]
     ret
+
+.effects @f
 ";
     assert_eq!(baseline("int f(int n) { return n + 1; }").to_string(), expected);
 }
@@ -114,12 +116,12 @@ fn an_access_claims_only_what_c_guarantees() {
 }
 
 #[test]
-fn only_signed_arithmetic_promises_not_to_overflow() {
+fn only_signed_arithmetic_and_indexing_promise_not_to_overflow() {
     let promises = |expression: &str| {
         let program = baseline(format!("void f(int i, unsigned u, char *p) {{ {expression}; }}"));
         code(&program).any(|kind| matches!(kind, Kind::Binary { overflow: Overflow::Never, .. }))
     };
-    assert_eq!(["i + i", "i * 2L", "-i", "i--"].map(promises), [true; 4]);
+    assert_eq!(["i + i", "i * 2L", "-i", "i--", "(int *)p + u"].map(promises), [true; 5]);
     assert_eq!(["i + u", "-u", "i << i", "p - i", "p++"].map(promises), [false; 5]);
 }
 

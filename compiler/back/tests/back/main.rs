@@ -2,5 +2,6 @@
 
 mod arbitrary_ir;
 mod baseline;
+mod from_c;
 mod pass_files;
 mod text;

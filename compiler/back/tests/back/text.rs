@@ -1,11 +1,16 @@
 //! The IR's text form loses nothing.
 
+use std::sync::LazyLock;
+
+use phasefuzz_back::Faults;
 use phasefuzz_back::ir::Program;
+use phasefuzz_back::passes::{Order, PASSES, Step};
+use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::Index;
+use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
 
-use crate::arbitrary_ir;
+use crate::{arbitrary_ir, from_c};
 
 fn seeded(cases: u32) -> ProptestConfig {
     let rng_seed = RngSeed::Fixed(1);
@@ -17,6 +22,14 @@ proptest! {
 
     #[test]
     fn any_ir_parses_back_equal(program in arbitrary_ir::program()) {
+        prop_assert_eq!(program.to_string().parse(), Ok(program));
+    }
+
+    #[test]
+    fn compiled_programs_parse_back_equal(choice: Index, passes in vec(select(PASSES), 0..16)) {
+        static CORPUS: LazyLock<Vec<Program>> = LazyLock::new(from_c::corpus);
+        let order = Order(passes.into_iter().map(Step::new).collect());
+        let program = from_c::run(&order, choice.get(&CORPUS), &Faults::NONE)?;
         prop_assert_eq!(program.to_string().parse(), Ok(program));
     }
 
