@@ -132,6 +132,16 @@ impl Features {
         Feature::ALL.iter().copied().filter(move |&feature| self.contains(feature))
     }
 
+    /// The features for which `keep` holds.
+    pub(crate) fn filter(self, mut keep: impl FnMut(Feature) -> bool) -> Self {
+        self.iter().filter(|&feature| keep(feature)).collect()
+    }
+
+    /// Whether a signed operation can be done in its unsigned type, where it wraps.
+    pub(crate) fn can_wrap(self) -> bool {
+        self.contains(Feature::Unsigned) && self.contains(Feature::Casts)
+    }
+
     /// Drops each feature that needs one outside the set.
     pub(crate) fn usable(self) -> Self {
         let mut usable = Self::default();
