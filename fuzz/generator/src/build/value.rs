@@ -139,7 +139,12 @@ impl Builder<'_, '_> {
             Type::Record(_) => self.record_value(ty),
             Type::Pointer(element, span) => {
                 let first = self.pointer_value(element, span, holder)?;
-                if self.sequencing.fixed_paths || !self.sometimes(Feature::Conditional, 20) {
+                // Between two null pointers, `?:` would give an `int`.
+                let is_null = matches!(self.exprs[first].kind, Kind::Null);
+                if is_null
+                    || self.sequencing.fixed_paths
+                    || !self.sometimes(Feature::Conditional, 20)
+                {
                     return Some(first);
                 }
                 let second = self.pointer_value(element, span, holder)?;

@@ -308,7 +308,7 @@ impl Emitter<'_> {
                 Type::Record(_) => Designator::Field(field_name(index)),
                 _ => Designator::Index(Expr::int(index as i64)),
             };
-            InitItem { designators: vec![designator], value: self.initializer(item) }
+            InitItem { designators: vec![designator], ..self.initializer(item).into() }
         };
         items.enumerate().rev().map(item).collect()
     }
