@@ -8,6 +8,7 @@ pub mod emit;
 mod fault;
 pub mod finalize;
 pub mod ir;
+pub mod lift;
 mod lower;
 mod names;
 pub mod passes;

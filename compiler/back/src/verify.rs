@@ -237,7 +237,10 @@ impl Verifier<'_> {
             Terminator::TailCall(call) => {
                 require(call.signature.stack_bytes == 0, "a tail call has stack arguments")?;
                 let allowed = (call.lost_as_tail_call() - self.function.clobbers).is_empty();
-                require(allowed, "a tail call clobbers more than its function may")?;
+                require(
+                    allowed || self.is_laid_out(),
+                    "a tail call clobbers more than its function may",
+                )?;
                 self.call(call)
             }
             Terminator::Jump(_) | Terminator::Return | Terminator::Trap => Ok(()),

@@ -123,6 +123,12 @@ impl Aliases<'_> {
                 false
             }
             (Object::Unknown, known) | (known, Object::Unknown) => self.escapes(known),
+            // An anchor, or a symbol defined elsewhere, may be another name for any global's bytes.
+            (one @ Object::Symbol(_), other @ Object::Symbol(_))
+                if [one, other].iter().any(|&it| self.size_of(it).unwrap_or(0) == 0) =>
+            {
+                true
+            }
             (one, other) => one == other,
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::{Aliases, CallGraph, Location};
 use crate::ir::{
-    Base, Call, Callee, Definition, Effects, Function, Kind, Module, Object, Program, Reach,
+    Base, Call, Callee, Definition, Effects, Frame, Function, Kind, Module, Object, Program, Reach,
     SymbolId,
 };
 
@@ -89,6 +89,9 @@ impl Program {
 }
 
 fn own_effects(function: &Function, module: &Module) -> Effects {
+    if function.frame == Frame::LaidOut {
+        return UNKNOWN.clone();
+    }
     let aliases = Aliases { function, module };
     let mut effects = Effects::default();
     for inst in function.insts() {

@@ -173,6 +173,8 @@ impl Ssa {
                 }
                 let def = inst.kind.def().map_or(Value::ZERO, |rd| {
                     held.set(rd, self.new_value(rd, source), after);
+                    // Calls and the stack itself depend on `sp` without naming it.
+                    self.values[held.get(rd)].uses += u32::from(rd == Reg::SP);
                     held.get(rd)
                 });
                 self.operands.push(Operands { sources: sources.values, def });

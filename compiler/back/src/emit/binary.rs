@@ -25,6 +25,9 @@ pub enum LinkError {
     /// A function is longer than [`AddressMap::stride`]. It can still be assembled from text.
     #[error("a function does not fit its share of the address space")]
     FunctionTooLarge,
+    /// The program was lifted, so it has to be assembled from text.
+    #[error("part of the program exists only as text")]
+    Verbatim,
 }
 
 /// The address of every symbol of a module.
@@ -42,6 +45,9 @@ impl AddressMap {
         module: &Module,
         library: impl Fn(&str) -> Option<u64>,
     ) -> Result<AddressMap, LinkError> {
+        if module.verbatim.is_some() {
+            return Err(LinkError::Verbatim);
+        }
         let globals = module.globals().map(|(_, data)| data);
         let items: Vec<_> = globals
             .map(|data| DataItem { kind: kind_of(data), size: data.size, align: data.align })
@@ -58,7 +64,7 @@ impl AddressMap {
             let address = match symbol.definition {
                 Definition::Function { .. } => function_addresses.next(),
                 Definition::Data(_) => data_addresses.get(&id).copied(),
-                Definition::Imported => library(&symbol.name),
+                Definition::Imported | Definition::Verbatim => library(&symbol.name),
             };
             address.ok_or_else(|| LinkError::Undefined(symbol.name.clone()))
         });

@@ -10,7 +10,7 @@ use phasefuzz_isa::{self as isa, Format, Inst, Op};
 use super::kind_of;
 use crate::fault::Faults;
 use crate::finalize::{FinalizeError, Item, MachineFunction, finalize};
-use crate::ir::{Data, Definition, Linkage, Module, Origin, Program, Symbol, SymbolId};
+use crate::ir::{Data, Definition, Linkage, Module, Origin, Piece, Program, Symbol, SymbolId};
 
 /// What the assembly says about the C that it came from.
 #[derive(Clone, Copy)]
@@ -29,16 +29,27 @@ pub fn assembly(
     faults: &Faults,
     lines: SourceLines,
 ) -> Result<String, FinalizeError> {
-    let text = String::from("\t.text\n");
-    let mut printer =
-        Printer { module: &program.module, lines, files: Vec::new(), line: None, text };
-    let infallible = "writing to a string";
-    for function in &program.functions {
-        printer.function(&finalize(function, faults)?).expect(infallible);
+    let mut printer = Printer {
+        module: &program.module,
+        lines,
+        files: Vec::new(),
+        line: None,
+        text: String::new(),
+    };
+    match &program.module.verbatim {
+        Some(file) => printer.lifted_file(&file.0, program, faults)?,
+        None => {
+            printer.text.push_str("\t.text\n");
+            for function in &program.functions {
+                printer.function(&finalize(function, faults)?).expect(INFALLIBLE);
+            }
+            printer.globals().expect(INFALLIBLE);
+        }
     }
-    printer.globals().expect(infallible);
     Ok(printer.text)
 }
+
+const INFALLIBLE: &str = "writing to a string";
 
 struct Printer<'a> {
     module: &'a Module,
@@ -63,6 +74,43 @@ impl Printer<'_> {
     fn function(&mut self, code: &MachineFunction) -> fmt::Result {
         let symbol = &self.module.symbols[code.symbol];
         self.start_symbol(symbol, "function", code.alignment().into())?;
+        self.code(code, code.symbol.index())?;
+        writeln!(self.text, "\t.size {0}, .-{0}", symbol.name)
+    }
+
+    /// Prints a lifted file as it was, but for the functions that have changed.
+    fn lifted_file(
+        &mut self,
+        pieces: &[Piece],
+        program: &Program,
+        faults: &Faults,
+    ) -> Result<(), FinalizeError> {
+        for piece in pieces {
+            match piece {
+                Piece::Text(text) => self.text.push_str(text),
+                Piece::Function { symbol, as_lifted, original, after } => {
+                    let position =
+                        program.functions.binary_search_by_key(symbol, |function| function.symbol);
+                    let function = &program.functions
+                        [position.expect("no pass drops a function that others can name")];
+                    if function.fingerprint() == *as_lifted {
+                        self.text.push_str(original);
+                        continue;
+                    }
+                    let (code, name) =
+                        (finalize(function, faults)?, &self.module.symbols[*symbol].name);
+                    writeln!(self.text, "\t.balign {}\n{name}:", code.alignment())
+                        .expect(INFALLIBLE);
+                    self.code(&code, format_args!(".{name}")).expect(INFALLIBLE);
+                    self.text.push_str(after);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `function` makes the labels differ from those of other functions.
+    fn code(&mut self, code: &MachineFunction, function: impl fmt::Display) -> fmt::Result {
         self.line = None;
         let mut targeted = vec![false; code.labels.len()];
         for (item, _) in &code.items {
@@ -70,7 +118,6 @@ impl Printer<'_> {
                 targeted[label.index()] = true;
             }
         }
-        let function = code.symbol.index();
         for &(item, origin) in &code.items {
             if item.length() > 0 {
                 self.announce(origin)?;
@@ -100,7 +147,7 @@ impl Printer<'_> {
             }
             self.text.push('\n');
         }
-        writeln!(self.text, "\t.size {0}, .-{0}", symbol.name)
+        Ok(())
     }
 
     fn symbolic(&mut self, inst: Inst, symbol: SymbolId) -> fmt::Result {

@@ -13,6 +13,7 @@ mod select;
 pub use code::MachineFunction;
 pub(crate) use code::{Item, constant_length};
 pub(crate) use frame::{framed_region, needs_frame, touches_frame};
+pub(crate) use select::may_need_scratch;
 
 use crate::fault::{Fault, Faults};
 use crate::ir::Function;

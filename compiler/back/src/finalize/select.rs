@@ -63,6 +63,15 @@ pub(super) fn physical(reg: Reg) -> isa::Reg {
     reg.physical().expect("virtual registers have their homes by now")
 }
 
+/// Whether an instruction may take a scratch register, whatever registers it has itself.
+pub(crate) fn may_need_scratch(kind: &Kind) -> bool {
+    let (Kind::Load { address, .. } | Kind::Store { address, .. }) = kind else { return false };
+    match address.base {
+        Base::Symbol(_) => kind.def().is_none_or(|rd| rd.class() == Class::Float),
+        _ => !Op::Addi.accepts_imm(address.offset.into()),
+    }
+}
+
 struct Selector<'a> {
     code: MachineFunction,
     frame: &'a Layout,

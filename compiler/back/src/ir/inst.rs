@@ -280,8 +280,9 @@ impl Kind {
     pub fn has_effect(&self) -> bool {
         match self {
             Kind::Store { .. } | Kind::Call(_) => true,
-            Kind::Load { access, .. } => access.volatile,
-            _ => false,
+            Kind::Load { access: Access { volatile: true, .. }, .. } => true,
+            // Only a frame that is laid out has these. Calls read `sp` without saying so.
+            _ => self.def() == Some(Reg::SP),
         }
     }
 

@@ -17,6 +17,7 @@ mod print;
 mod reg;
 mod signature;
 mod terminator;
+mod verbatim;
 
 use std::sync::Arc;
 
@@ -32,6 +33,7 @@ pub use print::InModule;
 pub use reg::{Class, Reg, RegSet};
 pub use signature::{Passed, Signature};
 pub use terminator::{Case, Terminator};
+pub use verbatim::{Piece, Verbatim};
 
 /// A whole program. Its parts are shared, so that a variant which differs in one function is cheap.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -3,11 +3,12 @@
 //! This is all that a pass over one function may know about the rest of the program.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smol_str::SmolStr;
 
-use super::Effects;
+use super::{Effects, Verbatim};
 
 /// Names a function or a global.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,6 +66,8 @@ pub enum Definition {
     Data(Data),
     /// Something from the C library or another object file.
     Imported,
+    /// Something in [`Module::verbatim`]. It may share its bytes with any other such symbol.
+    Verbatim,
 }
 
 /// A function or a global.
@@ -95,6 +98,8 @@ pub struct Module {
     pub symbols: PrimaryMap<SymbolId, Symbol>,
     /// What calls do. A function that is not here may do anything.
     pub effects: BTreeMap<SymbolId, Effects>,
+    /// The file that the program was lifted from. It then holds all the data.
+    pub verbatim: Option<Arc<Verbatim>>,
 }
 
 impl Module {

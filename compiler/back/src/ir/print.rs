@@ -151,6 +151,7 @@ impl Display for InModule<'_, Symbol> {
             Definition::Data(data) => return self.write_data(data, f),
             Definition::Function { .. } => write!(f, ".function @{name}")?,
             Definition::Imported => write!(f, ".import @{name}")?,
+            Definition::Verbatim => write!(f, ".verbatim @{name}")?,
         }
         Facts::new(f).symbol(symbol)?.finish()?;
         writeln!(f)

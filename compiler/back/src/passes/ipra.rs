@@ -37,7 +37,9 @@ fn run(program: &mut Program, cx: &mut Context) {
             Some(callee) if callee == position && cx.fault(RECURSION) => {
                 call.signature.results.regs()
             }
-            Some(callee) => call.clobbers & (clobbers[callee] | call.signature.results.regs()),
+            Some(callee) => {
+                call.clobbers & (clobbers[callee] | call.signature.results.regs() | Reg::RA)
+            }
             None => call.clobbers,
         };
         let function = &mut program.functions[position];

@@ -7,7 +7,9 @@ use phasefuzz_isa::Op;
 
 use super::{Context, Pass, Run};
 use crate::analysis::{Cfg, Dominators, Source, Ssa, Value};
-use crate::ir::{Address, Base, Edits, Function, Kind, Module, Overflow, Point, Reg, Terminator};
+use crate::ir::{
+    Address, Base, Class, Edits, Function, Kind, Module, Overflow, Point, Reg, Terminator,
+};
 
 pub(super) static PASS: Pass = Pass {
     name: "isel",
@@ -165,6 +167,12 @@ impl Folder<'_, '_> {
         let is_only_use = self.uses[base.index()] == 1;
         match kind {
             Kind::Addr { address: taken, .. } => {
+                // A frame that is laid out may have no register to spare for the `auipc`.
+                let is_plain_load =
+                    self.function[user].def().is_some_and(|rd| rd.class() == Class::Int);
+                if !is_plain_load && !self.function.can_grow_frame() {
+                    return;
+                }
                 // Each access to a global repeats the `auipc`, so sharing its address is cheaper.
                 if matches!(taken.base, Base::Symbol(_))
                     && !(is_only_use && defined_at.block == user.block)

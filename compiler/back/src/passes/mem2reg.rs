@@ -133,27 +133,35 @@ fn name_webs(view: &View, edits: &mut Edits, cx: &mut Context) -> Vec<Option<Reg
     values().map(|value| names[webs.find(value.index())]).collect()
 }
 
-/// Marks the values that are in a physical register only to be passed or received, within one block.
+/// Marks the values that are in a physical register only to be passed or received, with no
+/// branch or other call in between.
 fn find_handovers(view: &View) -> Vec<bool> {
     let View { function, cfg, ssa, .. } = view;
     let mut is_handover = vec![false; ssa.value_count()];
-    let mut mark = |value: Value, block| {
-        let is_local = view.home(value) == block && !matches!(ssa.source(value), Source::Merge(_));
-        is_handover[value.index()] |=
-            is_local && ssa.uses(value) == 1 && !ssa.reg(value).is_virtual();
-    };
-    for (point, kind) in view.insts() {
-        kind.arguments().iter().for_each(|reg| mark(ssa.value_in(reg, point), point.block));
-        let source = ssa.sources(point)[0];
-        let is_received =
-            !matches!(ssa.source(source), Source::Inst(at) if function[at].def().is_some());
-        if is_received && matches!(kind, Kind::Copy { rd, .. } if rd.is_virtual()) {
-            mark(source, point.block);
-        }
-    }
     for &block in cfg.reverse_postorder() {
+        let mut last_call = None;
+        let mut mark = |value: Value, last_call: Option<Point>| {
+            let is_recent = match ssa.source(value) {
+                Source::Inst(at) => at.block == block && Some(at) >= last_call,
+                Source::Entry => block == BlockId::ENTRY && last_call.is_none(),
+                Source::Merge(_) => false,
+            };
+            is_handover[value.index()] |=
+                is_recent && ssa.uses(value) == 1 && !ssa.reg(value).is_virtual();
+        };
+        for (point, kind) in function.walk(&[block]) {
+            kind.arguments().iter().for_each(|reg| mark(ssa.value_in(reg, point), last_call));
+            let source = ssa.sources(point)[0];
+            let is_received =
+                !matches!(ssa.source(source), Source::Inst(at) if function[at].def().is_some());
+            match kind {
+                Kind::Copy { rd, .. } if is_received && rd.is_virtual() => mark(source, last_call),
+                Kind::Call(_) => last_call = Some(point),
+                _ => {}
+            }
+        }
         let passed = function.read_on_exit(&function.blocks[block].terminator);
-        passed.iter().for_each(|reg| mark(ssa.value_in(reg, function.end_of(block)), block));
+        passed.iter().for_each(|reg| mark(ssa.value_in(reg, function.end_of(block)), last_call));
     }
     is_handover
 }

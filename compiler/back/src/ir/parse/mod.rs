@@ -48,7 +48,7 @@ impl<'a, Id: EntityRef> Names<'a, Id> {
 }
 
 fn starts_symbol(line: &Line) -> bool {
-    matches!(line.peek(), ".function" | ".data" | ".import")
+    matches!(line.peek(), ".function" | ".data" | ".import" | ".verbatim")
 }
 
 impl FromStr for Program {
@@ -126,7 +126,8 @@ fn symbol(
     let directive = heading.advance();
     let name = heading.take("a name after `@`", |word| word.strip_prefix('@'))?.into();
     let (mut facts, mut function) = (SymbolFacts::default(), None);
-    let mut definition = Definition::Imported;
+    let mut definition =
+        if directive == ".verbatim" { Definition::Verbatim } else { Definition::Imported };
     if directive == ".data" {
         definition = Definition::Data(data(&mut heading, &mut facts, contents, symbols)?);
     } else if directive == ".function" && heading.peek() == "(" {

@@ -1,0 +1,195 @@
+//! Works out which registers the file's functions destroy, and finds those that pass values in
+//! registers that the ABI does not. GCC's `-fipa-ra` keeps values in temporaries over calls.
+
+use phasefuzz_asm::parse::{Expr, Instruction, Name};
+use phasefuzz_isa::{self as isa, Csr, Op};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::body::Body;
+use super::outline::{Outline, Referrer, SourceFunction};
+use super::{Obstacle, Symbols};
+use crate::analysis::{Cfg, Liveness};
+use crate::ir::{
+    Address, Base, BlockId, Callee, Class, Frame, Function, Kind, Passed, Reg, RegSet, Signature,
+};
+
+/// Nothing says which of these carry a value, so all are taken to.
+pub(super) const SIGNATURE: Signature = Signature {
+    arguments: Passed { ints: 8, floats: 8, words: 0 },
+    results: Passed { ints: 2, floats: 2, words: 0 },
+    stack_bytes: 0,
+    variadic: false,
+};
+
+/// `t2` to `t6`: temporaries that no pass brings into a function whose frame is laid out.
+pub(super) const SCRATCH: RegSet = RegSet(0xf000_0080);
+
+pub(super) struct Conventions<'a> {
+    /// For each function of the file whose code is all known, the registers that it may write.
+    written: FxHashMap<&'a str, RegSet>,
+    /// Whether anything may change the rounding mode or look at the exception flags.
+    pub(super) uses_float_environment: bool,
+}
+
+/// Where an instruction takes control out of its function, if it does: to a name, or to anywhere.
+fn leaves_for<'a>(
+    instruction: &Instruction<'a>,
+    labels: &FxHashSet<&str>,
+) -> Option<Option<&'a str>> {
+    match instruction {
+        Instruction::Plain(inst) if inst.op == Op::Ecall => Some(None),
+        Instruction::Plain(inst) => (inst.op == Op::Jalr
+            && (inst.rd, inst.rs1) != (isa::Reg::ZERO, isa::Reg::RA))
+            .then_some(None),
+        Instruction::PcRelative(inst, target) | Instruction::Symbolic(inst, _, target)
+            if matches!(inst.op.kind(), isa::Kind::Jump | isa::Kind::Branch) =>
+        {
+            match target {
+                Expr::Symbol(Name::Plain(name)) => (!labels.contains(name)).then_some(Some(name)),
+                _ => Some(None),
+            }
+        }
+        _ => None,
+    }
+}
+
+/// The registers that an instruction writes, and those that it names at all.
+fn registers(instruction: &Instruction) -> (RegSet, RegSet) {
+    let set = |regs: &[isa::Reg]| regs.iter().map(|&reg| Reg::from(reg)).collect::<RegSet>();
+    match *instruction {
+        Instruction::LoadImmediate(rd, _) => (set(&[rd]), set(&[rd])),
+        Instruction::PcRelative(inst, _) => {
+            (set(&[inst.rd, inst.rs1]), set(&[inst.rd, inst.rs1, inst.rs2]))
+        }
+        Instruction::Plain(inst) | Instruction::Symbolic(inst, ..) => {
+            (set(&[inst.rd]), set(&[inst.rd, inst.rs1, inst.rs2, inst.rs3]))
+        }
+    }
+}
+
+impl<'a> Conventions<'a> {
+    /// Every call may destroy what the ABI lets it.
+    pub(super) fn standard() -> Conventions<'a> {
+        Conventions { written: FxHashMap::default(), uses_float_environment: false }
+    }
+
+    pub(super) fn find(outline: &Outline<'a>) -> Conventions<'a> {
+        let instructions = || outline.functions().flat_map(SourceFunction::instructions);
+        // Nobody can rely on a register that nobody names, so any function may have it for scratch.
+        let unnamed =
+            instructions().fold(SCRATCH, |unnamed, instruction| unnamed - registers(instruction).1);
+        let mut written = FxHashMap::default();
+        let mut callers: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+        for function in outline.functions().filter(|function| !outline.weak.contains(function.name))
+        {
+            let labels = function.labels().collect();
+            let mut own = SIGNATURE.results.regs() | unnamed;
+            for instruction in function.instructions() {
+                own |= registers(instruction).0 & RegSet::CALLER_SAVED;
+                match leaves_for(instruction, &labels) {
+                    Some(Some(callee)) => callers.entry(callee).or_default().push(function.name),
+                    Some(None) => own = RegSet::CALLER_SAVED,
+                    None => {}
+                }
+            }
+            written.insert(function.name, own);
+        }
+        let sets_mode = |instruction: &Instruction| matches!(instruction, Instruction::Plain(inst) if inst.op.extension() == isa::Extension::Zicsr && [Csr::Frm as i32, Csr::Fcsr as i32].contains(&inst.imm));
+        let calls_fenv = ["fesetround", "fesetenv", "fetestexcept", "fegetexceptflag"]
+            .iter()
+            .any(|name| outline.referrers.contains_key(name));
+        let mut conventions = Conventions {
+            written,
+            uses_float_environment: calls_fenv || instructions().any(sets_mode),
+        };
+        let mut pending: Vec<&str> = callers.keys().copied().collect();
+        while let Some(callee) = pending.pop() {
+            let inherited = conventions.clobbers(callee);
+            for &caller in callers.get(callee).into_iter().flatten() {
+                if let Some(set) = conventions
+                    .written
+                    .get_mut(caller)
+                    .filter(|set| !(inherited - **set).is_empty())
+                {
+                    *set |= inherited;
+                    pending.push(caller);
+                }
+            }
+        }
+        conventions
+    }
+
+    /// What a call of this name may destroy, besides `ra`.
+    pub(super) fn clobbers(&self, name: &str) -> RegSet {
+        self.written.get(name).copied().unwrap_or(RegSet::CALLER_SAVED)
+    }
+}
+
+/// Whether a function takes values, and expects them from its callees, only where the ABI puts them.
+pub(super) fn is_standard(function: &Function) -> bool {
+    let (takes, expects) = private_uses(function);
+    !takes && !expects
+}
+
+fn private_uses(function: &Function) -> (bool, bool) {
+    // Saving a register for the caller, or leaving it alone, is not taking a value from it.
+    let mut function =
+        Function { frame: Frame::Symbolic { prologue: BlockId::ENTRY }, ..function.clone() };
+    for block in function.blocks.values_mut() {
+        block.insts.retain(|inst| {
+            !matches!(inst.kind, Kind::Store { rs, address: Address { base: Base::Reg(Reg::SP), .. }, .. } if RegSet::CALLEE_SAVED.contains(rs))
+        });
+    }
+    let private = RegSet::CALLER_SAVED
+        - RegSet::arguments(Class::Int, 8)
+        - RegSet::arguments(Class::Float, 8);
+    let cfg = Cfg::new(&function);
+    let liveness = Liveness::new(&function, &cfg);
+    let expects = cfg.reverse_postorder().iter().any(|&block| {
+        let mut live = liveness.before_terminator(&function, &cfg, block);
+        function.blocks[block].insts.iter().rev().any(|inst| {
+            let is_private = !(live.physical() & inst.kind.clobbers() & private).is_empty();
+            live.step_over(&inst.kind);
+            is_private
+        })
+    });
+    (
+        !(liveness.live_in(BlockId::ENTRY).physical() & (private | RegSet::CALLEE_SAVED))
+            .is_empty(),
+        expects,
+    )
+}
+
+/// Takes back the functions on either side of a call that follows a convention of its own.
+pub(super) fn reject_private(
+    outline: &Outline,
+    bodies: &mut [Result<Body, Obstacle>],
+    symbols: &Symbols,
+) {
+    let mut rejected: FxHashSet<&str> = FxHashSet::default();
+    for (source, body) in outline.functions().zip(&*bodies) {
+        let Ok(Body { function, .. }) = body else { continue };
+        let (takes, expects) = private_uses(function);
+        if takes {
+            let referrers = outline.referrers.get(source.name).into_iter().flatten();
+            rejected.extend(referrers.filter_map(|referrer| {
+                if let Referrer::Function(name) = referrer { Some(name) } else { None }
+            }));
+        }
+        if expects {
+            let callees = function.calls().filter_map(|call| {
+                if let Callee::Direct(symbol) = call.callee { Some(symbol) } else { None }
+            });
+            rejected.extend(
+                callees
+                    .map(|symbol| symbols.module.symbols[symbol].name.as_str())
+                    .chain([source.name]),
+            );
+        }
+    }
+    for (source, body) in outline.functions().zip(bodies) {
+        if body.is_ok() && rejected.contains(source.name) {
+            *body = Err("a call passes values in registers that the ABI does not use for that");
+        }
+    }
+}

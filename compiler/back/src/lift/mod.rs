@@ -1,0 +1,197 @@
+//! Lifts assembly, from any compiler or any hand, back into the IR.
+//!
+//! Only functions are lifted, and only those of which everything needed can be proved; the rest
+//! of the text, data included, is kept as it is. A lifted function has its frame laid out and no
+//! facts about memory. The psABI is trusted for callee-saved registers, and for calls of code that
+//! is not in the file. What the file's own functions do to the other registers is worked out.
+
+mod body;
+mod convention;
+mod outline;
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::finalize::may_need_scratch;
+use crate::ir::{
+    Address, Base, Definition, Function, Kind, Linkage, Module, Piece, Program, Symbol, SymbolId,
+    Terminator, Verbatim,
+};
+use crate::verify::verify;
+use body::Body;
+use convention::Conventions;
+use outline::{Outline, Part};
+use phasefuzz_asm::parse::Text;
+
+/// In a larger function, a jump may come to be out of the reach of one instruction.
+const MAX_SIZE_WITHOUT_SCRATCH: usize = 1 << 14;
+
+/// Why a function stays as text.
+pub type Obstacle = &'static str;
+
+/// What came of lifting a file.
+pub struct Lifted {
+    /// Prints as assembly that does what the file did.
+    pub program: Program,
+    /// The functions that passes will not see, and why.
+    pub unlifted: Vec<(String, Obstacle)>,
+}
+
+/// Lifts a file that assembles.
+pub fn lift(assembly: &[u8]) -> Lifted {
+    let text = Text::new(assembly);
+    let outline = Outline::new(&text);
+    let conventions = Conventions::find(&outline);
+    let mut symbols = Symbols::new(Module::default());
+    for name in &outline.defined {
+        symbols.add(name, Definition::Verbatim);
+    }
+    let bodies = outline
+        .functions()
+        .map(|function| body::lift(function, &outline, &conventions, &mut symbols));
+    let mut bodies: Vec<Result<Body, Obstacle>> = bodies.collect();
+    convention::reject_private(&outline, &mut bodies, &symbols);
+
+    let (mut functions, mut pieces, mut unlifted) = (Vec::new(), Vec::new(), Vec::new());
+    let mut bodies = bodies.into_iter();
+    for part in &outline.parts {
+        let Part::Function(source) = part else {
+            pieces.push(Piece::Text(part.text()));
+            continue;
+        };
+        match bodies
+            .next()
+            .expect("a body for each function")
+            .and_then(|body| body.checked(&symbols.module))
+        {
+            Ok(Body { function, labels }) => {
+                symbols.module.symbols[function.symbol].definition =
+                    Definition::Function { noinline: true };
+                let after = labels + &source.outside_text();
+                pieces.push(Piece::Function {
+                    symbol: function.symbol,
+                    as_lifted: function.fingerprint(),
+                    original: part.text(),
+                    after,
+                });
+                functions.push(Arc::new(function));
+            }
+            Err(obstacle) => {
+                unlifted.push((source.name.to_owned(), obstacle));
+                pieces.push(Piece::Text(part.text()));
+            }
+        }
+    }
+    functions.sort_by_key(|function| function.symbol);
+    let module = Module { verbatim: Some(Arc::new(Verbatim(pieces))), ..symbols.module };
+    Lifted { program: Program { module: Arc::new(module), functions }, unlifted }
+}
+
+/// Lifts what someone made of `sent`, the assembly of `known`. A function that came back as it was
+/// keeps its slots and facts; whatever the other rewrites may have made false is dropped.
+pub fn lift_changes(known: &Program, sent: &str, returned: &[u8]) -> Lifted {
+    let (sent, text) = (Text::new(sent.as_bytes()), Text::new(returned));
+    let merged = known
+        .module
+        .verbatim
+        .is_none()
+        .then(|| merge(known, &Outline::new(&sent), &Outline::new(&text)))
+        .flatten();
+    merged.map_or_else(|| lift(returned), |program| Lifted { program, unlifted: Vec::new() })
+}
+
+/// `known` with the functions that differ lifted, if only functions differ and all of those lift.
+fn merge(known: &Program, sent: &Outline, returned: &Outline) -> Option<Program> {
+    (sent.is_alike_but_for_code(returned) && sent.functions().count() == known.functions.len())
+        .then_some(())?;
+    let conventions = Conventions::standard();
+    let mut symbols = Symbols::new(Module::clone(&known.module));
+    let mut functions = known.functions.clone();
+    let mut is_changed = false;
+    for ((function, old), new) in
+        functions.iter_mut().zip(sent.functions()).zip(returned.functions())
+    {
+        if !old.has_code_of(new) {
+            let body = body::lift(new, returned, &conventions, &mut symbols)
+                .and_then(|body| body.checked(&symbols.module))
+                .ok()?;
+            (body.labels.is_empty() && convention::is_standard(&body.function)).then_some(())?;
+            release_globals(&body.function, &mut symbols.module);
+            (*function, is_changed) = (Arc::new(body.function), true);
+        }
+    }
+    let mut program = Program {
+        module: if is_changed { Arc::new(symbols.module) } else { known.module.clone() },
+        functions,
+    };
+    if is_changed {
+        program.find_effects();
+    }
+    Some(program)
+}
+
+/// Lifted accesses do not name their objects, so every global within their reach has to escape.
+fn release_globals(function: &Function, module: &mut Module) {
+    let named = function.insts().filter_map(|inst| match inst.kind {
+        Kind::Addr { address, .. } | Kind::Load { address, .. } | Kind::Store { address, .. } => {
+            Some(address)
+        }
+        _ => None,
+    });
+    let named: Vec<Address> = named.collect();
+    for (id, symbol) in &mut module.symbols {
+        if let Definition::Data(data) = &mut symbol.definition {
+            data.escapes |=
+                data.pinned || named.iter().any(|address| address.base == Base::Symbol(id));
+        }
+    }
+}
+
+/// The module being built, and its symbols by name.
+struct Symbols {
+    module: Module,
+    ids: FxHashMap<String, SymbolId>,
+}
+
+impl Symbols {
+    fn new(module: Module) -> Symbols {
+        Symbols {
+            ids: module.symbols.iter().map(|(id, symbol)| (symbol.name.to_string(), id)).collect(),
+            module,
+        }
+    }
+
+    /// The symbol with this name, which is given `definition` if it is new.
+    fn add(&mut self, name: &str, definition: Definition) -> SymbolId {
+        // Text that is not lifted may name anything, so nothing is internal.
+        let new = || {
+            self.module.symbols.push(Symbol {
+                name: name.into(),
+                linkage: Linkage::External,
+                definition,
+            })
+        };
+        *self.ids.entry(name.to_owned()).or_insert_with(new)
+    }
+}
+
+impl Body {
+    /// Finalize cannot save a scratch register here, so code that may need one must leave one unused.
+    fn checked(self, module: &Module) -> Result<Body, Obstacle> {
+        let function = &self.function;
+        verify(function, module).map_err(|invalid| invalid.problem)?;
+        let needs_scratch = function.size() > MAX_SIZE_WITHOUT_SCRATCH
+            || function
+                .blocks
+                .values()
+                .any(|block| matches!(block.terminator, Terminator::Table { .. }))
+            || function.insts().any(|inst| may_need_scratch(&inst.kind));
+        let spare = (function.clobbers & convention::SCRATCH) - function.mentioned();
+        if needs_scratch && spare.is_empty() {
+            Err("it leaves no temporary register unused")
+        } else {
+            Ok(self)
+        }
+    }
+}
