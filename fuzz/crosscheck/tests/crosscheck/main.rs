@@ -2,6 +2,7 @@
 
 mod drivers;
 mod fixed_programs;
+mod front_end;
 mod ours;
 mod signatures;
 mod simulator;
