@@ -4,11 +4,11 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
-use crate::generator;
 use arbitrary::{Arbitrary, Unstructured};
 use phasefuzz_back::passes::{Order, PASSES, Step};
 use phasefuzz_back::{Fault, Faults};
 use phasefuzz_front::syntax::Unit;
+use phasefuzz_generator as generator;
 
 use crate::builtin::BuiltIn;
 use crate::examine::Examiner;

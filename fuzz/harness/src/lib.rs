@@ -26,7 +26,6 @@ pub mod measure;
 mod mismatch;
 pub mod outside;
 pub mod panics;
-mod pending;
 pub mod plan;
 pub mod program;
 pub mod reduce;
@@ -48,6 +47,7 @@ pub mod triage;
 pub mod walk;
 
 pub use {
-    pending::generator, phasefuzz_asm as asm, phasefuzz_back as back, phasefuzz_front as front,
-    phasefuzz_isa as isa, phasefuzz_machine as machine, phasefuzz_reference as reference,
+    phasefuzz_asm as asm, phasefuzz_back as back, phasefuzz_front as front,
+    phasefuzz_generator as generator, phasefuzz_isa as isa, phasefuzz_machine as machine,
+    phasefuzz_reference as reference,
 };

@@ -10,8 +10,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use crate::generator;
 use phasefuzz_front as front;
+use phasefuzz_generator as generator;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::examine::{Examination, Examiner};
