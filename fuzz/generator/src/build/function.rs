@@ -30,7 +30,7 @@ impl Role {
         match self {
             Self::Helper => 8,
             Self::Recursive => 16,
-            Self::Worker(lines) => lines + lines / 4 + 14,
+            Self::Worker(lines) => lines + lines / 8 + 14,
         }
     }
 }
@@ -39,7 +39,7 @@ impl Builder<'_, '_> {
     /// Defines the functions and the driver that bring the chapter to about `lines` lines.
     pub(super) fn define_code(&mut self, lines: u32) {
         // The final look at the globals takes about a line for each.
-        let mut room = lines.saturating_sub(self.lines + self.scope.len() as u32 + 10);
+        let mut room = lines.saturating_sub(self.lines + self.scope.len() as u32 / 2 + 8);
         // The plan is drawn first, so that no change within a function moves the others.
         let plan = if self.has(Feature::Functions) { self.plan(&mut room) } else { Vec::new() };
         for role in plan {
@@ -62,7 +62,7 @@ impl Builder<'_, '_> {
             (for_helpers, *room) = (left, *room - role.lines());
         }
         while *room >= Role::Worker(4).lines() {
-            let all_that_fits = (*room - Role::Worker(0).lines()) * 4 / 5;
+            let all_that_fits = (*room - Role::Worker(0).lines()) * 8 / 9;
             let wanted = self.dice.pick(&[10, 16, 24, 36, 60, 120]);
             let role =
                 Role::Worker(if wanted + 16 > all_that_fits { all_that_fits } else { wanted });

@@ -129,14 +129,15 @@ impl Builder<'_, '_> {
             let part = self.dice.between(1, most);
             self.exprs.int(self.dice.pick(&[most, part]))
         };
-        let (function, source) = if !is_record && self.dice.chance(35) {
-            (Library::Memset, self.leaf_or_constant(IntType::Int))
-        } else {
-            (
-                if to.slot == from.slot { Library::Memmove } else { Library::Memcpy },
-                self.address(from.expr),
-            )
-        };
+        let (function, source) =
+            if !is_record && self.dice.chance(if to.slot == from.slot { 90 } else { 25 }) {
+                (Library::Memset, self.leaf_or_constant(IntType::Int))
+            } else {
+                (
+                    if to.slot == from.slot { Library::Memmove } else { Library::Memcpy },
+                    self.address(from.expr),
+                )
+            };
         let args = [self.address(to.expr), source, size];
         let call = self.exprs.library(Type::Void, function, &args);
         self.push(Stmt::Expr(call));

@@ -131,11 +131,15 @@ impl Builder<'_, '_> {
             }
         }
         // Outer variables ride along where the line has room, as the next trip may overwrite them.
+        let may_start_line = self.frame.repeats > 1 && self.dice.chance(35);
         for index in (0..first).rev() {
             let slot = self.scope[index];
             let is_number = matches!(self.chapter.variables[slot.variable].ty, Type::Number(_));
-            let has_room =
-                values.len() % VALUES_PER_LINE != 0 || self.frame.repeats > 1 && values.is_empty();
+            let has_room = if values.is_empty() {
+                may_start_line
+            } else {
+                !values.len().is_multiple_of(VALUES_PER_LINE)
+            };
             if slot.is_unobserved && is_number && has_room && self.dice.chance(50) {
                 values.push(self.var(slot.variable));
             }

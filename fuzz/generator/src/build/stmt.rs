@@ -159,6 +159,10 @@ impl Builder<'_, '_> {
         let is_variable = matches!(self.exprs[target.expr].kind, Kind::Var(_));
         let holder = if is_variable { self.scope[target.slot].depth } else { 0 };
         let value = self.value_of(self.type_of(target.expr), holder)?;
+        let kinds = (self.exprs[target.expr].kind, self.exprs[value].kind);
+        if matches!(kinds, (Kind::Var(to), Kind::Var(from)) if to == from) {
+            return None;
+        }
         self.push_assignment(target.expr, value);
         Some(())
     }

@@ -213,10 +213,19 @@ impl Emitter<'_> {
     }
 
     fn operation(&mut self, operation: &Operation) -> Expr {
-        if !operation.wraps {
-            return self.binary(arithmetic(operation.op), operation.left, operation.right);
+        let &Operation { op, left, right, wraps, .. } = operation;
+        if wraps {
+            let ty = self.type_name(self.exprs.computation_type(operation));
+            return Expr::cast(ty, self.wrapping(operation));
         }
-        Expr::cast(self.type_name(self.exprs.computation_type(operation)), self.wrapping(operation))
+        // `a + 5` reads better than `a - -5`.
+        if let (BinaryOp::Sub, Kind::Constant(value @ Number::Int(ty, ..0))) =
+            (op, self.exprs[right].kind)
+            && let (true, Ok(negated)) = (ty.is_signed(), value.unary(UnaryOp::Negate))
+        {
+            return Expr::binary(syntax::BinaryOp::Add, self.expr(left), self.constant(negated));
+        }
+        self.binary(arithmetic(op), left, right)
     }
 
     fn update(&mut self, operation: &Operation, form: UpdateForm) -> Expr {

@@ -32,7 +32,7 @@ impl Run<'_> {
             }
             Library::Abs | Library::Labs => match converted(args[0], ty) {
                 value if value.compare(CompareOp::Ge, truth(false)) => value,
-                value => value.unary(UnaryOp::Negate).unwrap_or_else(|_| self.repair_abs(id, list)),
+                value => value.unary(UnaryOp::Negate).unwrap_or_else(|_| self.repair_abs(list)),
             },
             Library::Fabs | Library::Fabsf => Number::Double(double(args[0]).abs()),
             // Rounding a `double` root to `float` gives the correctly rounded `float` root.

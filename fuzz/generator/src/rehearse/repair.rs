@@ -1,6 +1,5 @@
 //! Turns an undefined operation into a defined one of the same type, as close to it as can be.
 
-use cranelift_entity::EntityRef;
 use phasefuzz_front::typed::{BinaryOp, CompareOp, UnaryOp};
 use phasefuzz_front::types::{IntType, Scalar};
 use phasefuzz_reference::{Number, Undefined};
@@ -52,6 +51,12 @@ impl Run<'_> {
     /// Notes a change to `id` that may alter what its earlier visits gave.
     fn alter(&mut self, id: ExprId) {
         self.is_stale |= !self.is_first_visit(id);
+    }
+
+    /// A constant to replace an operand. The run is stale, as it has seen that operand's effects.
+    fn replacement(&mut self, value: Number) -> ExprId {
+        self.is_stale = true;
+        self.exprs.constant(value)
     }
 
     /// Marks a new node as one that has run, so that it is not changed freely.
@@ -120,7 +125,7 @@ impl Run<'_> {
         match (fault, operation.op) {
             (Undefined::ShiftCount, _) => {
                 let width = ty.integer().map_or(0, IntType::width);
-                let (count, value) = self.confine(id, operation.right, *right, width);
+                let (count, value) = self.confine(operation.right, *right, width);
                 (operation.right, *right) = (count, Number::Int(IntType::Int, value.into()));
             }
             (Undefined::DivisionByZero, _) if !ty.is_floating() && self.has(Feature::Bitwise) => {
@@ -163,14 +168,14 @@ impl Run<'_> {
             _ if !ty.is_floating() && self.has(Feature::Bitwise) => BinaryOp::Xor,
             op => {
                 *right = converted(truth(false), self.exprs[operation.right].ty.promoted());
-                operation.right = self.exprs.constant(*right);
+                operation.right = self.replacement(*right);
                 op
             }
         };
     }
 
-    /// Rewrites `expr`, an operand of `user` that gave `value`, to give a number below `bound`.
-    fn confine(&mut self, user: ExprId, expr: ExprId, value: Number, bound: u32) -> (ExprId, u32) {
+    /// Rewrites `expr`, which gave `value`, to give a number below `bound`.
+    fn confine(&mut self, expr: ExprId, value: Number, bound: u32) -> (ExprId, u32) {
         let low_word = bits(value) as u32;
         // Both leave a value that was in range as it was.
         let confined = if bound.is_power_of_two() && self.has(Feature::Bitwise) {
@@ -180,8 +185,7 @@ impl Run<'_> {
             let unsigned = if is_unsigned { expr } else { self.exprs.cast(IntType::UInt, expr) };
             self.exprs.with_int(BinaryOp::Rem, unsigned, bound)
         } else {
-            self.alter(user);
-            self.exprs.int(low_word % bound)
+            self.replacement(Number::Int(IntType::Int, (low_word % bound).into()))
         };
         (self.settled(confined), low_word % bound)
     }
@@ -192,7 +196,7 @@ impl Run<'_> {
         let Kind::Element(base, index) = self.exprs[id].kind else {
             unreachable!("only elements have indices")
         };
-        let (index, value) = self.confine(id, index, value, length);
+        let (index, value) = self.confine(index, value, length);
         self.exprs[id].kind = Kind::Element(base, index);
         value
     }
@@ -217,11 +221,9 @@ impl Run<'_> {
 
     /// Replaces the argument of `abs` or `labs`, which was the least value.
     #[cold]
-    pub(super) fn repair_abs(&mut self, id: ExprId, args: ExprList) -> Number {
-        self.alter(id);
-        let magnitude = id.index() as u32;
-        self.exprs.list_mut(args)[0] = self.exprs.int(-i128::from(magnitude));
-        Number::Int(IntType::Int, magnitude.into())
+    pub(super) fn repair_abs(&mut self, args: ExprList) -> Number {
+        self.exprs.list_mut(args)[0] = self.replacement(Number::Int(IntType::Int, -1));
+        truth(true)
     }
 
     /// The result of the cast `id`. A floating value that does not fit is negated, if that helps,
