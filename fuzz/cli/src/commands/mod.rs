@@ -5,6 +5,7 @@
 
 mod cc;
 mod cfg;
+mod generate;
 mod measure;
 mod passes;
 mod replay;
@@ -20,6 +21,8 @@ pub enum Command {
     Sweep(Box<sweep::Args>),
     Run(Box<run::Args>),
     Test(test::Args),
+    /// Print a random C program
+    Gen(generate::Args),
     /// Run saved cases again
     Replay(replay::Args),
     /// Compile C to RV64 assembly
@@ -38,6 +41,7 @@ impl Command {
             Command::Sweep(args) => sweep::run(*args),
             Command::Run(args) => run::run(*args),
             Command::Test(args) => test::run(args),
+            Command::Gen(args) => generate::run(args),
             Command::Replay(args) => replay::run(args),
             Command::Cc(args) => cc::run(*args),
             Command::Measure(args) => measure::run(*args),

@@ -1,5 +1,6 @@
 //! Tests of the `phasefuzz` binary, run as a user would run it.
 
+mod generate;
 mod replay;
 mod run;
 mod sandbox;
