@@ -1,5 +1,8 @@
 //! Benchmarks of phasefuzz beside its peers. Each is one file with an `Args` and a `run`.
 
+mod csmith;
+mod detection;
+mod generation;
 mod orders;
 mod usual_loop;
 
@@ -14,10 +17,16 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Benchmark {
     /// Distinct programs checked a second, beside `opt | llc | ld | qemu`
     Orders(orders::Args),
+    /// Programs and CPU time to find each planted fault, beside Csmith
+    Detection(detection::Args),
+    /// Tokens of C written a second, beside Csmith
+    Generation(generation::Args),
 }
 
 fn main() -> anyhow::Result<()> {
     threads::on_large_stack(|| match Benchmark::parse() {
         Benchmark::Orders(args) => orders::run(args),
+        Benchmark::Detection(args) => detection::run(args),
+        Benchmark::Generation(args) => generation::run(args),
     })
 }
