@@ -13,7 +13,7 @@ use crate::mismatch::describe_mismatch;
 use crate::program::Specimen;
 
 /// `argv[0]`, which is all of `argv`.
-const PROGRAM_NAME: &str = "program";
+pub(crate) const PROGRAM_NAME: &str = "program";
 /// A variant may execute this many times the baseline's instructions, plus [`SPARE_FUEL`].
 const FUEL_FACTOR: u64 = 20;
 const SPARE_FUEL: u64 = 1_000_000;
