@@ -116,3 +116,19 @@ static _Bool __mul_overflow(OVERFLOW_PARAMETERS) {
     return __store_checked(IS_NEGATIVE(a) != IS_NEGATIVE(b), x * y, result, result_signed, size)
         || (x != 0 && x * y / x != y);
 }
+
+/* The same for one type each, as in __builtin_saddl_overflow. */
+
+#define TYPED(sign, op, length, T)                                                         \
+    static _Bool __##sign##op##length##_overflow(T a, T b, T *result) {                    \
+        return __builtin_##op##_overflow(a, b, result);                                    \
+    }
+#define EACH_OP(sign, length, T) \
+    TYPED(sign, add, length, T) TYPED(sign, sub, length, T) TYPED(sign, mul, length, T)
+
+EACH_OP(s, , int)
+EACH_OP(s, l, long)
+EACH_OP(s, ll, long long)
+EACH_OP(u, , unsigned)
+EACH_OP(u, l, unsigned long)
+EACH_OP(u, ll, unsigned long long)

@@ -30,8 +30,8 @@ impl<'a> Checker<'a> {
             ExprKind::Function(function) => Callee::Direct(function),
             _ => Callee::Indirect(address),
         };
-        let ty = self.variadic_library_type(&callee, ty)?.unwrap_or(ty);
         let args = self.values(args)?;
+        let ty = self.variadic_library_type(&callee, ty, &args)?.unwrap_or(ty);
         self.finish_call(callee, ty, args, loc).map(Operand::Value)
     }
 
@@ -45,13 +45,25 @@ impl<'a> Checker<'a> {
         }
     }
 
-    /// After `int printf();`, GCC still passes arguments as `printf` expects them.
-    fn variadic_library_type(&mut self, callee: &Callee, ty: TypeId) -> Result<Option<TypeId>> {
+    /// The real type of a function such as `printf`, for a call after `int printf();`. Old code
+    /// relies on such calls, and they work as long as only integers and pointers are passed.
+    fn variadic_library_type(
+        &mut self,
+        callee: &Callee,
+        ty: TypeId,
+        args: &[Expr],
+    ) -> Result<Option<TypeId>> {
         let (&Callee::Direct(id), Some(declared)) = (callee, self.types.signature(ty)) else {
             return Ok(None);
         };
         let (function, result) = (&self.linker.functions[id], declared.result);
-        if declared.prototyped || function.linkage == Linkage::Internal {
+        let travels_alike =
+            |arg: &Expr| self.types.scalar(arg.ty).is_some_and(|scalar| !scalar.is_floating());
+        if declared.prototyped
+            || function.linkage == Linkage::Internal
+            || args.is_empty()
+            || !args.iter().all(travels_alike)
+        {
             return Ok(None);
         }
         let known = self.library_type(&function.name.clone())?;

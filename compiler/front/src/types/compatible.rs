@@ -7,7 +7,7 @@ use super::{Field, Qualified, Record, Signature, Type, TypeId, Types};
 impl Types {
     /// Whether two declarations of one thing may have these types.
     pub fn compatible(&self, a: TypeId, b: TypeId) -> bool {
-        if a == b {
+        if a == b || self.composites.contains_key(&(a, b)) {
             return true;
         }
         // Records may refer to themselves, so each pair is assumed compatible once it is queued.

@@ -3,6 +3,7 @@
 use super::{accepted, check_files};
 use crate::Std;
 use crate::headers::BUNDLED;
+use crate::typed::{Expr, ExprKind, StmtKind};
 
 /// Asserts that, after `declarations`, each expression has its type.
 #[track_caller]
@@ -183,4 +184,18 @@ fn old_style_code() {
     };
     assert_eq!(type_of("add"), "int (int, double)");
     assert_eq!(type_of("malloc"), "void *(unsigned long)");
+}
+
+#[test]
+fn printf_without_a_prototype_is_variadic_unless_that_would_move_an_argument() {
+    for (argument, expected) in [("1", 1), ("1.0", 2)] {
+        let program =
+            accepted(&format!("int printf(); int main(void) {{ printf(\"\", {argument}); }}"));
+        let body = program.functions[program.main().unwrap()].body.as_ref().unwrap();
+        let StmtKind::Expr(Expr { kind: ExprKind::Call(call), .. }) = &body.block.stmts[0].kind
+        else {
+            panic!("the first statement is a call");
+        };
+        assert_eq!(call.named, expected);
+    }
 }

@@ -48,6 +48,8 @@ static void checked(unsigned long a, unsigned long b) {
     EACH_OP(long, unsigned long, long);
     EACH_OP(short, unsigned, signed char);
     EACH_OP(int, long, unsigned);
+    printf(" %d", __builtin_sadd_overflow(a, b, &(int){0}));
+    printf(" %d", __builtin_umull_overflow(a, b, &(unsigned long){0}));
     printf("\n");
 }
 
