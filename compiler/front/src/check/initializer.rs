@@ -1,17 +1,14 @@
 //! Initialisers, flattened to stores at offsets (C11 6.7.9).
 //!
 //! Within each pair of braces a cursor walks the subobjects. It is a stack, with one frame for each
-//! aggregate entered by a designator or by leaving out braces. A designator may return to what is
-//! already initialised; then a last sweep drops each store that a later one overrides.
-
-use std::collections::BTreeMap;
-use std::ops::Range;
+//! aggregate entered by a designator or by leaving out braces.
 
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::constant::is_pure;
 use super::expr::unit_type;
+use super::overriding::{Reset, without_overridden};
 use super::{Checker, MAX_OBJECT_SIZE, Result, error, unsupported};
 use crate::Loc;
 use crate::syntax::{self, Designator, Encoding, InitItem, StringLiteral};
@@ -67,8 +64,7 @@ struct Flattening {
     object: TypeId,
     loc: Loc,
     stores: Vec<InitStore>,
-    /// Bytes that braces or a change of union member made zero, after so many stores.
-    resets: Vec<(usize, Range<u64>)>,
+    resets: Vec<Reset>,
     /// The member last initialised, for the union of each type at each offset.
     union_members: FxHashMap<(TypeId, u64), u64>,
     any_designator: bool,
@@ -80,7 +76,7 @@ struct Flattening {
 impl Flattening {
     fn reset(&mut self, offset: u64, size: u64) {
         if self.any_designator {
-            self.resets.push((self.stores.len(), offset..offset + size));
+            self.resets.push(Reset { stores_before: self.stores.len(), offset, size });
         }
     }
 }
@@ -131,7 +127,11 @@ impl<'a> Checker<'a> {
             ty = self.array_of(element, Some(flat.open_len), loc)?;
         }
         let size = self.types.size(ty).max(flat.open_end);
-        let stores = if flat.any_designator { self.without_overridden(flat) } else { flat.stores };
+        let stores = if flat.any_designator {
+            without_overridden(&self.types, flat.stores, flat.resets)
+        } else {
+            flat.stores
+        };
         Ok(Flat { ty, size, stores })
     }
 
@@ -410,11 +410,11 @@ impl<'a> Checker<'a> {
         }
         for back in (1..=count).map(|elements| elements * stride) {
             let later = flat.stores.len() - first_store;
-            flat.resets.extend(
-                resets
-                    .iter()
-                    .map(|(after, bytes)| (after + later, bytes.start - back..bytes.end - back)),
-            );
+            flat.resets.extend(resets.iter().map(|reset| Reset {
+                stores_before: reset.stores_before + later,
+                offset: reset.offset - back,
+                ..*reset
+            }));
             flat.stores.extend(
                 stores
                     .iter()
@@ -472,53 +472,8 @@ impl<'a> Checker<'a> {
         }));
         Ok(())
     }
-
-    /// The stores that nothing later overlaps. As in GCC, the others are not even evaluated.
-    fn without_overridden(
-        &self,
-        Flattening { mut stores, mut resets, .. }: Flattening,
-    ) -> Vec<InitStore> {
-        let mut covered = BitRanges::default();
-        let mut kept = Vec::with_capacity(stores.len());
-        while let Some(store) = stores.pop() {
-            while let Some((_, bytes)) = resets.pop_if(|(after, _)| *after > stores.len()) {
-                covered.add(bytes.start * 8..bytes.end * 8);
-            }
-            let start = store.offset * 8 + store.bits.map_or(0, |bits| bits.shift.into());
-            let width = store
-                .bits
-                .map_or_else(|| self.types.size(store.value.ty) * 8, |bits| bits.width.into());
-            if !covered.add(start..start + width) {
-                kept.push(store);
-            }
-        }
-        kept.reverse();
-        kept
-    }
 }
 
 fn innermost(cursor: &mut Cursor) -> &mut Frame {
     cursor.last_mut().expect("the frame of the braces is never left")
-}
-
-/// Disjoint ranges, as a map from each start to its end.
-#[derive(Default)]
-struct BitRanges(BTreeMap<u64, u64>);
-
-impl BitRanges {
-    /// Adds a range, and says whether any of it was there already.
-    fn add(&mut self, Range { mut start, mut end }: Range<u64>) -> bool {
-        if start == end {
-            return false;
-        }
-        let mut overlaps = false;
-        while let Some((&from, &to)) =
-            self.0.range(..end).next_back().filter(|&(_, &to)| to > start)
-        {
-            self.0.remove(&from);
-            (start, end, overlaps) = (start.min(from), end.max(to), true);
-        }
-        self.0.insert(start, end);
-        overlaps
-    }
 }

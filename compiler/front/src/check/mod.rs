@@ -18,6 +18,7 @@ mod import;
 mod initializer;
 mod link;
 mod operator;
+mod overriding;
 mod place;
 mod scope;
 mod stmt;
