@@ -3,7 +3,9 @@
 mod csmith;
 mod detection;
 mod generation;
+mod cases;
 mod orders;
+mod reduction;
 mod usual_loop;
 
 use clap::Parser;
@@ -21,6 +23,10 @@ enum Benchmark {
     Detection(detection::Args),
     /// Tokens of C written a second, beside Csmith
     Generation(generation::Args),
+    /// Reduction beside C-Vise
+    Reduction(reduction::Args),
+    /// The size and soundness of the case for each planted fault
+    Cases(cases::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -28,5 +34,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Orders(args) => orders::run(args),
         Benchmark::Detection(args) => detection::run(args),
         Benchmark::Generation(args) => generation::run(args),
+        Benchmark::Reduction(args) => reduction::run(args),
+        Benchmark::Cases(args) => cases::run(args),
     })
 }

@@ -8,6 +8,7 @@ mod cfg;
 mod generate;
 mod measure;
 mod passes;
+mod reduce;
 mod replay;
 mod run;
 mod sweep;
@@ -23,6 +24,8 @@ pub enum Command {
     Test(test::Args),
     /// Print a random C program
     Gen(generate::Args),
+    /// Shrink a failing program and its order
+    Reduce(Box<reduce::Args>),
     /// Run saved cases again
     Replay(replay::Args),
     /// Compile C to RV64 assembly
@@ -42,6 +45,7 @@ impl Command {
             Command::Run(args) => run::run(*args),
             Command::Test(args) => test::run(args),
             Command::Gen(args) => generate::run(args),
+            Command::Reduce(args) => reduce::run(*args),
             Command::Replay(args) => replay::run(args),
             Command::Cc(args) => cc::run(*args),
             Command::Measure(args) => measure::run(*args),

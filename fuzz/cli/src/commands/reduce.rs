@@ -1,0 +1,70 @@
+//! `phasefuzz reduce`
+
+use std::io;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use phasefuzz_harness::back::Faults;
+use phasefuzz_harness::reduce_file::FileReduction;
+use phasefuzz_harness::{reduce, results, threads};
+use phasefuzz_render::{write_json, write_reduction};
+
+use crate::exit::Exit;
+use crate::options::{COptions, GeneratorOptions, PassOptions};
+use crate::progress::Progress;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:
+  phasefuzz reduce program.c --passes regalloc,copyprop --fault copyprop-stale-source")]
+pub struct Args {
+    /// C, a case, or an artifact of `cargo fuzz run pass_order`; it is never changed
+    file: PathBuf,
+
+    /// Leave the program's names as they are
+    #[arg(long)]
+    keep_names: bool,
+
+    /// Settle for the best case so far after this long, such as 30s or 5m
+    #[arg(long, value_name = "TIME", default_value_t = reduce::Options::DEFAULT_TIME.into())]
+    time: humantime::Duration,
+
+    /// The number of threads [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    /// Make a new folder in DIR for the case
+    #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
+    out: PathBuf,
+
+    /// Print the result as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    passes: PassOptions,
+
+    #[command(flatten)]
+    c: COptions,
+
+    #[command(flatten)]
+    generator: GeneratorOptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let faults = args.passes.faults();
+    let within = reduce::Options::within(&args.generator.to_options());
+    let reduction = FileReduction {
+        c_options: args.c.to_options(),
+        order: args.passes.chosen_order(),
+        faults: (faults != Faults::NONE).then_some(faults),
+        reduction: reduce::Options { keep_names: args.keep_names, time: args.time.into(), ..within },
+        out: args.out,
+    };
+    let summary = threads::pool(args.jobs)?.install(|| reduction.run(&args.file, &Progress::new(None)))?;
+    if args.json {
+        write_json(io::stdout().lock(), &summary)?;
+    } else {
+        write_reduction(io::stdout().lock(), &summary)?;
+    }
+    Ok(Exit::for_summary(&summary, false))
+}
