@@ -1,6 +1,7 @@
 //! Tests of the `phasefuzz` binary, run as a user would run it.
 
 mod generate;
+mod reduce;
 mod replay;
 mod run;
 mod sandbox;
