@@ -58,7 +58,9 @@ pub fn median<T: PartialOrd + Copy>(values: impl IntoIterator<Item = T>) -> Opti
 
 pub fn run(args: Args) -> Result<()> {
     let numbers = ["lines", "tokens", "passes", "seconds"].map(|heading| (heading, Align::Right));
-    let mut table = Table::new([("fault", Align::Left)].into_iter().chain(numbers).chain([("verdict", Align::Left)]));
+    let mut table = Table::new(
+        [("fault", Align::Left)].into_iter().chain(numbers).chain([("verdict", Align::Left)]),
+    );
     let faults = if args.faults.is_empty() { Fault::all().collect() } else { args.faults.clone() };
     let (pool, mut sizes, mut sound) = (threads::pool(None)?, Vec::new(), 0);
     for &fault in &faults {
@@ -67,19 +69,30 @@ pub fn run(args: Args) -> Result<()> {
             continue;
         };
         if args.show {
-            writeln!(io::stdout(), "// {}: {}\n{}", fault.name, finding.passes.join(","), finding.source)?;
+            writeln!(
+                io::stdout(),
+                "// {}: {}\n{}",
+                fault.name,
+                finding.passes.join(","),
+                finding.source
+            )?;
         }
         let (size, verdict) = (Size::of(&finding.source), pool.install(|| check(fault, &finding)));
         sizes.push(size);
         sound += usize::from(verdict.is_ok());
-        let verdict = verdict.map_or_else(|error| format!("{error:#}").replace('\n', " "), |()| "sound".into());
-        let [lines, tokens, passes] = [size.lines, size.tokens, finding.passes.len()].map(|count| count.to_string());
+        let verdict = verdict
+            .map_or_else(|error| format!("{error:#}").replace('\n', " "), |()| "sound".into());
+        let [lines, tokens, passes] =
+            [size.lines, size.tokens, finding.passes.len()].map(|count| count.to_string());
         table.row([fault.name.into(), lines, tokens, passes, format!("{seconds:.2}"), verdict]);
     }
     let lines = median(sizes.iter().map(|size| size.lines)).context("no fault was found")?;
     let tokens = median(sizes.iter().map(|size| size.tokens)).context("no fault was found")?;
     let (found, total) = (sizes.len(), faults.len());
-    writeln!(io::stdout(), "{table}\n{found} of {total} found, {sound} sound; median {lines} lines and {tokens} tokens")?;
+    writeln!(
+        io::stdout(),
+        "{table}\n{found} of {total} found, {sound} sound; median {lines} lines and {tokens} tokens"
+    )?;
     ensure!(sound == total, "not every fault has a sound case");
     Ok(())
 }
@@ -88,7 +101,8 @@ pub fn run(args: Args) -> Result<()> {
 fn find_and_reduce(fault: &'static Fault, args: &Args) -> Result<Option<(Finding, f64)>> {
     let mut subject = BuiltIn::new([fault].into_iter().collect());
     let passes = subject.enlist_every_pass();
-    let generation = Generation { options: Default::default(), count: Some(args.programs), time: None };
+    let generation =
+        Generation { options: Default::default(), count: Some(args.programs), time: None };
     let sweep = Sweep {
         examiner: Examiner::new(&subject),
         plan: Plan::new(Request { passes, ..Request::default() })?,
@@ -101,8 +115,16 @@ fn find_and_reduce(fault: &'static Fault, args: &Args) -> Result<Option<(Finding
     let Search { mut summary, groups } = sweep.search(&());
     let (scratch, started) = (Scratch::new()?, Instant::now());
     let reduction = Some(reduce::Options::within(&generation.options));
-    Triage { subject: &subject, folder: scratch.path().into(), reduction }.investigate_all(groups, &mut summary, &())?;
-    Ok(summary.findings.into_iter().next().map(|finding| (finding, started.elapsed().as_secs_f64())))
+    Triage { subject: &subject, folder: scratch.path().into(), reduction }.investigate_all(
+        groups,
+        &mut summary,
+        &(),
+    )?;
+    Ok(summary
+        .findings
+        .into_iter()
+        .next()
+        .map(|finding| (finding, started.elapsed().as_secs_f64())))
 }
 
 /// A case is sound if Clang takes it, it runs clean under the sanitizers, and no pass can be dropped.
@@ -115,7 +137,8 @@ fn check(fault: &'static Fault, finding: &Finding) -> Result<()> {
     let report = String::from_utf8_lossy(&output.stderr);
     ensure!(matches!(output.end, End::Exited(_)) && report.is_empty(), "sanitizers: {report:.100}");
     for dropped in 0..finding.passes.len() {
-        let shorter = [&finding.passes[..dropped], &finding.passes[dropped + 1..]].concat().join(",");
+        let shorter =
+            [&finding.passes[..dropped], &finding.passes[dropped + 1..]].concat().join(",");
         let mut subject = BuiltIn::new([fault].into_iter().collect());
         let passes = subject.enlist(&shorter.parse()?);
         let sweep = Sweep {
@@ -129,7 +152,10 @@ fn check(fault: &'static Fault, finding: &Finding) -> Result<()> {
         };
         let Search { summary, groups } = sweep.search(&());
         ensure!(summary.programs == 1, "the case cannot be judged");
-        let fails_alike = groups.iter().any(|group| group.suspects[0].symptom.failure.kind == finding.kind && group.suspects[0].culprit() == finding.culprit);
+        let fails_alike = groups.iter().any(|group| {
+            group.suspects[0].symptom.failure.kind == finding.kind
+                && group.suspects[0].culprit() == finding.culprit
+        });
         ensure!(!fails_alike, "it also fails with `{shorter}`");
     }
     Ok(())

@@ -33,11 +33,11 @@ enum Source {
 
 /// Each row takes the first seed whose program the fault gives wrong output under the core order.
 const ROWS: [(Source, &str); 5] = [
-    (Source::Generated, "FAULT1"),
-    (Source::Generated, "FAULT2"),
-    (Source::Generated, "FAULT3"),
-    (Source::Csmith, "FAULT4"),
-    (Source::Csmith, "FAULT5"),
+    (Source::Generated, "copyprop-stale-source"),
+    (Source::Generated, "storefwd-no-narrowing"),
+    (Source::Generated, "constfold-wrong-width"),
+    (Source::Csmith, "copyprop-stale-destination"),
+    (Source::Csmith, "regstack-across-calls"),
 ];
 
 #[derive(clap::Args)]
@@ -61,16 +61,25 @@ struct Reduced {
 
 pub fn run(args: Args) -> Result<()> {
     let phasefuzz = args.phasefuzz.unwrap_or(std::env::current_exe()?.with_file_name("phasefuzz"));
-    let phasefuzz = phasefuzz.canonicalize().context("build `phasefuzz` first, or name it with --phasefuzz")?;
-    let numbers = ["tokens", "ours", "cvise", "our s", "cvise s", "ratio", "CPU ratio"].map(|heading| (heading, Align::Right));
-    let mut table = Table::new([("program", Align::Left), ("fault", Align::Left)].into_iter().chain(numbers));
+    let phasefuzz =
+        phasefuzz.canonicalize().context("build `phasefuzz` first, or name it with --phasefuzz")?;
+    let numbers = ["tokens", "ours", "cvise", "our s", "cvise s", "ratio", "CPU ratio"]
+        .map(|heading| (heading, Align::Right));
+    let mut table =
+        Table::new([("program", Align::Left), ("fault", Align::Left)].into_iter().chain(numbers));
     let mut results = Vec::new();
     for (source, fault) in ROWS {
         let (seed, text, ours) = first_failure(source, Fault::named(fault)?)?;
         let theirs = run_cvise(&text, fault, &phasefuzz, Duration::from_secs(args.cap))?;
-        writeln!(io::stdout(), "// {source:?} {seed}, ours\n{}\n// C-Vise\n{:.2000}", ours.source, theirs.source)?;
+        writeln!(
+            io::stdout(),
+            "// {source:?} {seed}, ours\n{}\n// C-Vise\n{:.2000}",
+            ours.source,
+            theirs.source
+        )?;
         let tokens = [&text, &ours.source, &theirs.source].map(|source| Size::of(source).tokens);
-        let (ratio, at_least) = (theirs.wall.div_duration_f64(ours.wall), if theirs.is_finished { "" } else { ">" });
+        let (ratio, at_least) =
+            (theirs.wall.div_duration_f64(ours.wall), if theirs.is_finished { "" } else { ">" });
         let names = [format!("{source:?} {seed}"), fault.into()];
         table.row(names.into_iter().chain(tokens.map(|count| count.to_string())).chain([
             format!("{:.2}", ours.wall.as_secs_f64()),
@@ -80,15 +89,22 @@ pub fn run(args: Args) -> Result<()> {
         ]));
         results.push([tokens[1] as f64, tokens[2] as f64, ratio]);
     }
-    let [ours, theirs, ratio] = [0, 1, 2].map(|column| median(results.iter().map(|row| row[column])).unwrap_or_default());
-    Ok(writeln!(io::stdout(), "{table}\nmedian: {ours} tokens against {theirs}, {ratio:.0} times as fast; > marks a run of C-Vise that was stopped")?)
+    let [ours, theirs, ratio] =
+        [0, 1, 2].map(|column| median(results.iter().map(|row| row[column])).unwrap_or_default());
+    Ok(writeln!(
+        io::stdout(),
+        "{table}\nmedian: {ours} tokens against {theirs}, {ratio:.0} times as fast; > marks a run of C-Vise that was stopped"
+    )?)
 }
 
 /// The seed and text of the first program that fails, and our reduction of it.
 fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, Reduced)> {
     let (scratch, pool) = (Scratch::new()?, threads::pool(None)?);
     let reduction = FileReduction {
-        c_options: front::Options { include_dirs: vec![CSMITH_HEADERS.into()], ..Default::default() },
+        c_options: front::Options {
+            include_dirs: vec![CSMITH_HEADERS.into()],
+            ..Default::default()
+        },
         order: Some(Order::core()),
         faults: Some([fault].into_iter().collect()),
         reduction: reduce::Options::within(&Default::default()),
@@ -101,8 +117,14 @@ fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, 
         // Some of Csmith's programs never end.
         let Ok(summary) = pool.install(|| reduction.run(&path, &())) else { continue };
         let (wall, cpu) = (started.elapsed(), own_cpu_time() - cpu_before);
-        if let Some(finding) = summary.findings.into_iter().find(|finding| finding.kind == Kind::WrongOutput) {
-            return Ok((seed, text, Reduced { source: finding.source, wall, cpu, is_finished: true }));
+        if let Some(finding) =
+            summary.findings.into_iter().find(|finding| finding.kind == Kind::WrongOutput)
+        {
+            return Ok((
+                seed,
+                text,
+                Reduced { source: finding.source, wall, cpu, is_finished: true },
+            ));
         }
     }
     bail!("no {source:?} program shows {}", fault.name)
@@ -112,7 +134,8 @@ fn program(source: Source, seed: u64, folder: &Path) -> Result<Option<String>> {
     Ok(match source {
         Source::Generated => Some(generator::from_seed(seed, &Default::default()).source()),
         Source::Csmith => {
-            let text = Tool::CSMITH.args(["--seed", &seed.to_string()]).current_dir(folder).succeed()?;
+            let text =
+                Tool::CSMITH.args(["--seed", &seed.to_string()]).current_dir(folder).succeed()?;
             Some(String::from_utf8(text)?).filter(|text| CSMITH_BYTES.contains(&text.len()))
         }
     })
@@ -124,12 +147,24 @@ fn run_cvise(text: &str, fault: &str, phasefuzz: &Path, cap: Duration) -> Result
     let script = scratch.write("interesting.sh", include_str!("interesting.sh"))?;
     fs::set_permissions(&script, fs::Permissions::from_mode(0o755))?;
     let jobs = std::thread::available_parallelism()?.to_string();
-    let cvise = Tool::CVISE.args(["--n", &jobs, "--tidy"]).args([&script, Path::new("program.c")]).current_dir(scratch.path());
-    let cvise = cvise.env("PHASEFUZZ", phasefuzz).env("ORDER", Order::core().to_string()).env("FAULT", fault).env("HEADERS", CSMITH_HEADERS).env("TMPDIR", scratch.path());
+    let cvise = Tool::CVISE
+        .args(["--n", &jobs, "--tidy"])
+        .args([&script, Path::new("program.c")])
+        .current_dir(scratch.path());
+    let cvise = cvise
+        .env("PHASEFUZZ", phasefuzz)
+        .env("ORDER", Order::core().to_string())
+        .env("FAULT", fault)
+        .env("HEADERS", CSMITH_HEADERS)
+        .env("TMPDIR", scratch.path());
     let (started, cpu_before) = (Instant::now(), children_cpu_time());
     let output = cvise.timeout(cap).run()?;
     let (wall, cpu) = (started.elapsed(), children_cpu_time() - cpu_before);
     let source = fs::read_to_string(path)?;
-    ensure!(source != text, "C-Vise did not reduce the program: {}", String::from_utf8_lossy(&output.stdout));
+    ensure!(
+        source != text,
+        "C-Vise did not reduce the program: {}",
+        String::from_utf8_lossy(&output.stdout)
+    );
     Ok(Reduced { source, wall, cpu, is_finished: output.end == End::Exited(0) })
 }

@@ -57,10 +57,15 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         c_options: args.c.to_options(),
         order: args.passes.chosen_order(),
         faults: (faults != Faults::NONE).then_some(faults),
-        reduction: reduce::Options { keep_names: args.keep_names, time: args.time.into(), ..within },
+        reduction: reduce::Options {
+            keep_names: args.keep_names,
+            time: args.time.into(),
+            ..within
+        },
         out: args.out,
     };
-    let summary = threads::pool(args.jobs)?.install(|| reduction.run(&args.file, &Progress::new(None)))?;
+    let summary =
+        threads::pool(args.jobs)?.install(|| reduction.run(&args.file, &Progress::new(None)))?;
     if args.json {
         write_json(io::stdout().lock(), &summary)?;
     } else {

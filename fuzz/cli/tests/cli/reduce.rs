@@ -3,7 +3,8 @@ use crate::sandbox::{Sandbox, repository};
 const FAILING: &str = "--passes isel,regalloc,copyprop,dce,layout --fault dce-stores";
 
 fn with_bubble() -> (Sandbox, String) {
-    let (sandbox, source) = (Sandbox::new(), std::fs::read_to_string(repository("bench/bubble.c")).unwrap());
+    let (sandbox, source) =
+        (Sandbox::new(), std::fs::read_to_string(repository("bench/bubble.c")).unwrap());
     sandbox.write("bubble.c", &source);
     (sandbox, source)
 }
@@ -26,7 +27,8 @@ fn a_file_becomes_a_small_case_that_replays_and_reduces_no_further() {
 #[test]
 fn names_and_time_are_the_users_to_choose() {
     let (sandbox, _) = with_bubble();
-    let finding = &sandbox.json(&format!("reduce bubble.c {FAILING} --keep-names --time 0s"), 1)["findings"][0];
+    let finding = &sandbox.json(&format!("reduce bubble.c {FAILING} --keep-names --time 0s"), 1)["findings"]
+        [0];
     assert!(finding["source"].as_str().unwrap().contains("sort"), "{finding:#}");
 }
 

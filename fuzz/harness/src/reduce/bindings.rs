@@ -85,7 +85,10 @@ impl Index<BindingId> for Bindings {
 impl Binding {
     /// The declaration that has the initialiser, or else the last.
     pub fn site(&self) -> &Site {
-        self.sites.iter().max_by_key(|site| site.initializer.is_some()).expect("a binding is declared")
+        self.sites
+            .iter()
+            .max_by_key(|site| site.initializer.is_some())
+            .expect("a binding is declared")
     }
 
     pub fn is_object(&self) -> bool {
@@ -117,9 +120,21 @@ impl Resolver {
     fn declare(&mut self, role: Role, site: Site, is_defined: bool) -> Option<BindingId> {
         let name = site.declarator.name.clone()?;
         let owner = self.function.filter(|_| is_defined);
-        let earlier = self.visible.get(&name).copied().filter(|&id| owner.is_none() && self.bindings[id].owner.is_none());
+        let earlier = self
+            .visible
+            .get(&name)
+            .copied()
+            .filter(|&id| owner.is_none() && self.bindings[id].owner.is_none());
         let id = earlier.unwrap_or_else(|| {
-            let binding = Binding { name: name.clone(), role, owner, sites: Vec::new(), uses: Vec::new(), is_defined, is_needed: false };
+            let binding = Binding {
+                name: name.clone(),
+                role,
+                owner,
+                sites: Vec::new(),
+                uses: Vec::new(),
+                is_defined,
+                is_needed: false,
+            };
             let id = self.bindings.all.push(binding);
             self.hidden.push((name.clone(), self.visible.insert(name, id)));
             id
@@ -130,12 +145,23 @@ impl Resolver {
         Some(id)
     }
 
-    fn declare_alone(&mut self, role: Role, specifiers: Specifiers, declarator: Declarator) -> Option<BindingId> {
-        self.declare(role, Site { specifiers: specifiers.into(), declarator, initializer: None }, true)
+    fn declare_alone(
+        &mut self,
+        role: Role,
+        specifiers: Specifiers,
+        declarator: Declarator,
+    ) -> Option<BindingId> {
+        self.declare(
+            role,
+            Site { specifiers: specifiers.into(), declarator, initializer: None },
+            true,
+        )
     }
 
     fn refer(&mut self, name: &Name, loc: Loc) {
-        let Some(&id) = self.visible.get(name) else { return self.bindings.foreign.push(name.clone()) };
+        let Some(&id) = self.visible.get(name) else {
+            return self.bindings.foreign.push(name.clone());
+        };
         self.bindings.by_place.insert(loc, id);
         self.bindings.all[id].uses.push(loc);
         self.bindings.all[id].is_needed |= self.function != Some(id);
@@ -146,12 +172,15 @@ impl Visitor for Resolver {
     fn function(&mut self, node: &Function) {
         self.specifiers(&node.specifiers);
         self.declarator(&node.declarator);
-        self.function = self.declare_alone(Role::Function, node.specifiers.clone(), node.declarator.clone());
+        self.function =
+            self.declare_alone(Role::Function, node.specifiers.clone(), node.declarator.clone());
         self.in_scope(|this| {
             for TypeName { specifiers, declarator } in parameters(&node.declarator) {
                 this.declare_alone(Role::Parameter, specifiers.clone(), declarator.clone());
             }
-            node.old_style_declarations.iter().for_each(|declaration| this.declaration(declaration));
+            node.old_style_declarations
+                .iter()
+                .for_each(|declaration| this.declaration(declaration));
             this.block(&node.body);
         });
         self.function = None;
@@ -165,9 +194,15 @@ impl Visitor for Resolver {
             let (role, is_defined) = match specifiers.storage {
                 Some(Storage::Typedef) => (Role::Typedef, true),
                 _ if declarator.parameters().is_some() => (Role::Function, false),
-                storage => (Role::Variable, storage != Some(Storage::Extern) || initializer.is_some()),
+                storage => {
+                    (Role::Variable, storage != Some(Storage::Extern) || initializer.is_some())
+                }
             };
-            let site = Site { specifiers: specifiers.clone(), declarator: declarator.clone(), initializer: initializer.clone() };
+            let site = Site {
+                specifiers: specifiers.clone(),
+                declarator: declarator.clone(),
+                initializer: initializer.clone(),
+            };
             self.declare(role, site, is_defined);
             initializer.iter().for_each(|initializer| visit::initializer(self, initializer));
         }
@@ -178,7 +213,8 @@ impl Visitor for Resolver {
             BaseType::Typedef(name) => self.refer(name, node.loc),
             BaseType::Enum(enumeration) => {
                 for Enumerator { loc, name, .. } in enumeration.enumerators.iter().flatten() {
-                    let declarator = Declarator { loc: *loc, ..Declarator::new(name.clone(), Vec::new()) };
+                    let declarator =
+                        Declarator { loc: *loc, ..Declarator::new(name.clone(), Vec::new()) };
                     self.declare_alone(Role::Enumerator, BaseType::Int.into(), declarator);
                 }
             }

@@ -77,29 +77,53 @@ impl Proposal {
     }
 
     /// Replaces a statement by any number of them.
-    pub fn stmt(&mut self, loc: Loc, change: impl Fn(Stmt) -> Vec<Stmt> + Sync + 'static) -> &mut Proposal {
+    pub fn stmt(
+        &mut self,
+        loc: Loc,
+        change: impl Fn(Stmt) -> Vec<Stmt> + Sync + 'static,
+    ) -> &mut Proposal {
         self.with(loc, Action::Stmt(Box::new(change)))
     }
 
     /// Changes the list of statements in which the one at `loc` stands.
-    pub fn block(&mut self, loc: Loc, change: impl Fn(&mut Vec<Stmt>) + Sync + 'static) -> &mut Proposal {
+    pub fn block(
+        &mut self,
+        loc: Loc,
+        change: impl Fn(&mut Vec<Stmt>) + Sync + 'static,
+    ) -> &mut Proposal {
         self.with(loc, Action::Block(Box::new(change)))
     }
 
-    pub fn specifiers(&mut self, loc: Loc, change: impl Fn(&mut Specifiers) + Sync + 'static) -> &mut Proposal {
+    pub fn specifiers(
+        &mut self,
+        loc: Loc,
+        change: impl Fn(&mut Specifiers) + Sync + 'static,
+    ) -> &mut Proposal {
         self.with(loc, Action::Specifiers(Box::new(change)))
     }
 
-    pub fn declarator(&mut self, loc: Loc, change: impl Fn(&mut Declarator) + Sync + 'static) -> &mut Proposal {
+    pub fn declarator(
+        &mut self,
+        loc: Loc,
+        change: impl Fn(&mut Declarator) + Sync + 'static,
+    ) -> &mut Proposal {
         self.with(loc, Action::Declarator(Box::new(change)))
     }
 
     /// Changes the initialiser of the declarator at `loc`.
-    pub fn initializer(&mut self, loc: Loc, change: impl Fn(&mut Option<Initializer>) + Sync + 'static) -> &mut Proposal {
+    pub fn initializer(
+        &mut self,
+        loc: Loc,
+        change: impl Fn(&mut Option<Initializer>) + Sync + 'static,
+    ) -> &mut Proposal {
         self.with(loc, Action::Initializer(Box::new(change)))
     }
 
-    pub fn item(&mut self, loc: Loc, change: impl Fn(&mut InitItem) + Sync + 'static) -> &mut Proposal {
+    pub fn item(
+        &mut self,
+        loc: Loc,
+        change: impl Fn(&mut InitItem) + Sync + 'static,
+    ) -> &mut Proposal {
         self.with(loc, Action::Item(Box::new(change)))
     }
 
@@ -261,9 +285,14 @@ impl Visitor for Editor<'_> {
             change(node);
         }
         match &mut node.base {
-            BaseType::Record(record) => record.members.iter_mut().for_each(|members| self.edit_members(members)),
+            BaseType::Record(record) => {
+                record.members.iter_mut().for_each(|members| self.edit_members(members))
+            }
             BaseType::Enum(enumeration) => {
-                enumeration.enumerators.iter_mut().for_each(|list| list.retain(|each| self.keeps(each.loc)));
+                enumeration
+                    .enumerators
+                    .iter_mut()
+                    .for_each(|list| list.retain(|each| self.keeps(each.loc)));
                 if enumeration.enumerators.as_ref().is_some_and(Vec::is_empty) {
                     node.base = BaseType::Int;
                 }
@@ -300,7 +329,8 @@ impl Visitor for Editor<'_> {
     }
 
     fn block(&mut self, node: &mut Vec<Stmt>) {
-        let changes: Vec<_> = node.iter().filter_map(|stmt| next_action!(self, stmt.loc, Block)).collect();
+        let changes: Vec<_> =
+            node.iter().filter_map(|stmt| next_action!(self, stmt.loc, Block)).collect();
         changes.into_iter().for_each(|change| change(node));
         for stmt in mem::take(node) {
             self.expand(stmt, node);
@@ -314,7 +344,9 @@ impl Visitor for Editor<'_> {
         self.expand(mem::replace(node, StmtKind::Empty.into()), &mut parts);
         *node = match &parts[..] {
             [] => return,
-            [only] if was_declaration || !matches!(only.kind, StmtKind::Declaration(_)) => parts.remove(0),
+            [only] if was_declaration || !matches!(only.kind, StmtKind::Declaration(_)) => {
+                parts.remove(0)
+            }
             _ => StmtKind::Block(parts).into(),
         };
     }
@@ -333,7 +365,10 @@ impl Visitor for Editor<'_> {
 
 /// `*&a` is `a`, and `(&a)->m` is `a.m`. These arise when a pointer is replaced by its value.
 fn cancel_address(expr: &mut Expr) {
-    let (ExprKind::Unary(UnaryOp::Deref, pointer) | ExprKind::Arrow(pointer, _)) = &mut expr.kind else { return };
+    let (ExprKind::Unary(UnaryOp::Deref, pointer) | ExprKind::Arrow(pointer, _)) = &mut expr.kind
+    else {
+        return;
+    };
     let ExprKind::Unary(UnaryOp::AddressOf, target) = &mut pointer.kind else { return };
     let target = take(target);
     *expr = match &expr.kind {

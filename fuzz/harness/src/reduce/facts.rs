@@ -44,7 +44,8 @@ impl Observer for Facts {
     fn value(&mut self, loc: Loc, value: Number) {
         let Some(place) = loc.number() else { return };
         self.reached[place] = true;
-        let values = self.values[place].get_or_insert(Values { first: value, last: value, varied: false });
+        let values =
+            self.values[place].get_or_insert(Values { first: value, last: value, varied: false });
         values.varied |= value != values.last;
         values.last = value;
     }
@@ -70,7 +71,10 @@ pub fn constant(number: Number) -> Option<Expr> {
                 return Some(Expr::int(value));
             }
             let magnitude = if unsigned { value as u64 } else { value.unsigned_abs() };
-            (value < 0 && !unsigned, ExprKind::Int(IntLiteral { value: magnitude, decimal: true, unsigned, length }))
+            (
+                value < 0 && !unsigned,
+                ExprKind::Int(IntLiteral { value: magnitude, decimal: true, unsigned, length }),
+            )
         }
     };
     Some(if negative { Expr::unary(UnaryOp::Neg, magnitude.into()) } else { magnitude.into() })

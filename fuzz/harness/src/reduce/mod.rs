@@ -29,7 +29,8 @@ use crate::subject::PassId;
 /// Tells whether a candidate still shows the bug.
 pub trait Oracle: Sync {
     /// How many passes of `order` it takes for `program` to fail in the same way, if it does.
-    fn fails(&self, program: &TestProgram, expected: &Behaviour, order: &[PassId]) -> Option<usize>;
+    fn fails(&self, program: &TestProgram, expected: &Behaviour, order: &[PassId])
+    -> Option<usize>;
 }
 
 /// How to reduce.

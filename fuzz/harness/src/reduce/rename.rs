@@ -77,11 +77,18 @@ pub fn with_tidy_names(unit: &Unit) -> Unit {
         (id, sequence.next())
     });
     let ordinary = ordinary.collect();
-    let mut renamer = Renamer { bindings, ordinary, tags: Table::new("SRQ"), fields: Table::new("xyzw"), labels: Table::new("LMN") };
+    let mut renamer = Renamer {
+        bindings,
+        ordinary,
+        tags: Table::new("SRQ"),
+        fields: Table::new("xyzw"),
+        labels: Table::new("LMN"),
+    };
     unit.each_typed(|specifiers, _| match &specifiers.base {
         BaseType::Record(record) if record.members.is_some() => {
             renamer.tags.declare(record.tag.as_ref());
-            fields(record).for_each(|(_, field)| renamer.fields.declare(field.declarator.name.as_ref()));
+            fields(record)
+                .for_each(|(_, field)| renamer.fields.declare(field.declarator.name.as_ref()));
         }
         BaseType::Enum(enumeration) => renamer.tags.declare(enumeration.tag.as_ref()),
         _ => {}
@@ -106,7 +113,10 @@ impl Renamer {
         record.tag.iter_mut().for_each(|tag| self.tags.rename(tag));
         for member in record.members.iter_mut().flatten() {
             if let Member::Fields(_, fields) = member {
-                fields.iter_mut().flat_map(|field| &mut field.declarator.name).for_each(|name| self.fields.rename(name));
+                fields
+                    .iter_mut()
+                    .flat_map(|field| &mut field.declarator.name)
+                    .for_each(|name| self.fields.rename(name));
             }
         }
     }
@@ -114,9 +124,14 @@ impl Renamer {
 
 impl Visitor for Renamer {
     fn function(&mut self, node: &mut Function) {
-        if let Some(Derivation::Function(Parameters::Names(names))) = node.declarator.derivations.first_mut() {
-            let declared = node.old_style_declarations.iter().flat_map(|declaration| &declaration.declarators);
-            let places: FxHashMap<_, _> = declared.filter_map(|each| Some((each.declarator.name.clone()?, each.declarator.loc))).collect();
+        if let Some(Derivation::Function(Parameters::Names(names))) =
+            node.declarator.derivations.first_mut()
+        {
+            let declared =
+                node.old_style_declarations.iter().flat_map(|declaration| &declaration.declarators);
+            let places: FxHashMap<_, _> = declared
+                .filter_map(|each| Some((each.declarator.name.clone()?, each.declarator.loc)))
+                .collect();
             for name in names {
                 self.rename(places.get(name).copied().unwrap_or(Loc::NONE), name);
             }
@@ -130,7 +145,11 @@ impl Visitor for Renamer {
             BaseType::Record(record) => self.rename_record(record),
             BaseType::Enum(enumeration) => {
                 enumeration.tag.iter_mut().for_each(|tag| self.tags.rename(tag));
-                enumeration.enumerators.iter_mut().flatten().for_each(|each| self.rename(each.loc, &mut each.name));
+                enumeration
+                    .enumerators
+                    .iter_mut()
+                    .flatten()
+                    .for_each(|each| self.rename(each.loc, &mut each.name));
             }
             _ => {}
         }

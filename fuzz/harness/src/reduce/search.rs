@@ -48,7 +48,14 @@ impl<'a> Search<'a> {
     ) -> Option<Self> {
         let deadline = Instant::now().checked_add(options.time);
         let (trial, best) = Trial::of(program, order, oracle, options.allowed)?;
-        Some(Search { trial, best, knowledge: None, refused: DashSet::default(), deadline, on_better })
+        Some(Search {
+            trial,
+            best,
+            knowledge: None,
+            refused: DashSet::default(),
+            deadline,
+            on_better,
+        })
     }
 
     pub fn into_best(self) -> (TestProgram, Vec<PassId>) {
@@ -71,7 +78,8 @@ impl<'a> Search<'a> {
         });
         let TestProgram { unit, std, .. } = &self.best.program;
         let main_may_fall_off = self.trial.main_may_fall_off(*std);
-        let mut queue = (transformation.propose)(&View { unit, bindings, facts, main_may_fall_off });
+        let mut queue =
+            (transformation.propose)(&View { unit, bindings, facts, main_may_fall_off });
         let mut length = if transformation.mostly_succeeds { queue.len() } else { 1 };
         let mut progressed = false;
         while let Some((run, better)) = self.first_success(&queue, length) {
@@ -79,7 +87,9 @@ impl<'a> Search<'a> {
             self.accept(better);
             let alive = places(&self.best.program.unit);
             queue.drain(..run.end);
-            queue.retain(|proposal| proposal.subject().number().is_some_and(|place| alive.contains(place)));
+            queue.retain(|proposal| {
+                proposal.subject().number().is_some_and(|place| alive.contains(place))
+            });
             length = length.min(queue.len());
             progressed = true;
         }
@@ -88,10 +98,13 @@ impl<'a> Search<'a> {
 
     /// The first run of `queue` that can be kept, when the first to try is `length` long.
     fn first_success(&self, queue: &[Proposal], length: usize) -> Option<(Range<usize>, Failing)> {
-        let halves = std::iter::successors(Some(length), |length| Some(length / 2)).take_while(|&length| length > 1);
-        let runs: Vec<_> = halves.map(|length| 0..length).chain((0..queue.len()).map(|at| at..at + 1)).collect();
+        let halves = std::iter::successors(Some(length), |length| Some(length / 2))
+            .take_while(|&length| length > 1);
+        let runs: Vec<_> =
+            halves.map(|length| 0..length).chain((0..queue.len()).map(|at| at..at + 1)).collect();
         first_in_parallel(&runs, |run| {
-            let unit = (!self.is_out_of_time()).then(|| edit::apply(&self.best.program.unit, &queue[run.clone()]))?;
+            let unit = (!self.is_out_of_time())
+                .then(|| edit::apply(&self.best.program.unit, &queue[run.clone()]))?;
             Some((run.clone(), self.attempt(unit)?))
         })
     }
@@ -123,7 +136,8 @@ impl<'a> Search<'a> {
             let Failing { program, behaviour, order, .. } = &self.best;
             let starts: Vec<_> = (0..order.len()).step_by(length).collect();
             let shorter = first_in_parallel(&starts, |&start| {
-                let mut shorter = [&order[..start], &order[(start + length).min(order.len())..]].concat();
+                let mut shorter =
+                    [&order[..start], &order[(start + length).min(order.len())..]].concat();
                 shorter.truncate(self.trial.oracle.fails(program, behaviour, &shorter)?);
                 Some(shorter)
             });
@@ -154,7 +168,10 @@ impl<'a> Search<'a> {
 
 /// The result of the first item that has one. Threads take items strictly in turn, so no more than
 /// one trial on each is wasted.
-fn first_in_parallel<T: Sync, R: Send>(items: &[T], attempt: impl Fn(&T) -> Option<R> + Sync) -> Option<R> {
+fn first_in_parallel<T: Sync, R: Send>(
+    items: &[T],
+    attempt: impl Fn(&T) -> Option<R> + Sync,
+) -> Option<R> {
     let (next, found) = (AtomicUsize::new(0), AtomicBool::new(false));
     let work = |_| {
         while !found.load(Relaxed) {

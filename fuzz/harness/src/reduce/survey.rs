@@ -41,17 +41,6 @@ pub trait Tree {
         self.accept(&mut Each(see));
     }
 
-    fn each_block(&self, see: impl FnMut(&[Stmt])) {
-        struct Each<F>(F);
-        impl<F: FnMut(&[Stmt])> Visitor for Each<F> {
-            fn block(&mut self, node: &Vec<Stmt>) {
-                self.0(node);
-                visit::block(self, node);
-            }
-        }
-        self.accept(&mut Each(see));
-    }
-
     fn each_init_list(&self, see: impl FnMut(&[InitItem])) {
         struct Each<F>(F);
         impl<F: FnMut(&[InitItem])> Visitor for Each<F> {
@@ -67,13 +56,6 @@ pub trait Tree {
     fn each_typed(&self, see: impl FnMut(&Specifiers, &[&Declarator])) {
         self.accept(&mut EachTyped(see));
     }
-
-    /// The number of nodes.
-    fn size(&self) -> usize {
-        let mut size = 0;
-        self.each_loc(|_| size += 1);
-        size
-    }
 }
 
 struct EachTyped<F>(F);
@@ -85,7 +67,10 @@ impl<F: FnMut(&Specifiers, &[&Declarator])> Visitor for EachTyped<F> {
     }
 
     fn declaration(&mut self, node: &Declaration) {
-        self.0(&node.specifiers, &node.declarators.iter().map(|each| &each.declarator).collect::<Vec<_>>());
+        self.0(
+            &node.specifiers,
+            &node.declarators.iter().map(|each| &each.declarator).collect::<Vec<_>>(),
+        );
         visit::declaration(self, node);
     }
 
@@ -98,7 +83,10 @@ impl<F: FnMut(&Specifiers, &[&Declarator])> Visitor for EachTyped<F> {
         if let BaseType::Record(record) = &node.base {
             for member in record.members.iter().flatten() {
                 if let Member::Fields(specifiers, fields) = member {
-                    self.0(specifiers, &fields.iter().map(|field| &field.declarator).collect::<Vec<_>>());
+                    self.0(
+                        specifiers,
+                        &fields.iter().map(|field| &field.declarator).collect::<Vec<_>>(),
+                    );
                 }
             }
         }
@@ -139,7 +127,9 @@ pub fn places(unit: &Unit) -> FixedBitSet {
 
 /// The definitions of functions.
 pub fn functions(unit: &Unit) -> impl Iterator<Item = &Function> {
-    unit.items.iter().filter_map(|item| if let Item::Function(function) = item { Some(function) } else { None })
+    unit.items
+        .iter()
+        .filter_map(|item| if let Item::Function(function) = item { Some(function) } else { None })
 }
 
 pub fn is_main(function: &Function) -> bool {
@@ -162,11 +152,15 @@ pub fn parameters(declarator: &Declarator) -> &[TypeName] {
 pub fn operands(expr: &Expr) -> Vec<&Expr> {
     use ExprKind::*;
     match &expr.kind {
-        Unary(_, operand) | Cast(_, operand) | Member(operand, _) | Arrow(operand, _) => vec![operand],
+        Unary(_, operand) | Cast(_, operand) | Member(operand, _) | Arrow(operand, _) => {
+            vec![operand]
+        }
         Binary(_, left, right) | Assign(_, left, right) | Index(left, right) => vec![left, right],
         Conditional(condition, then, otherwise) => vec![then, otherwise, condition],
         Call(_, arguments) => arguments.iter().collect(),
-        Generic(_, associations) => associations.iter().map(|association| &association.value).collect(),
+        Generic(_, associations) => {
+            associations.iter().map(|association| &association.value).collect()
+        }
         CompoundLiteral(_, items) => items.iter().filter_map(|item| scalar(&item.value)).collect(),
         Statements(body) => body.iter().filter_map(|stmt| evaluated(stmt)).collect(),
         _ => Vec::new(),
@@ -177,7 +171,12 @@ pub fn operands(expr: &Expr) -> Vec<&Expr> {
 pub fn evaluated(stmt: &Stmt) -> Option<&Expr> {
     use StmtKind::*;
     match &stmt.kind {
-        Expr(expr) | Return(Some(expr)) | If(expr, ..) | Switch(expr, _) | While(expr, _) | DoWhile(_, expr) => Some(expr),
+        Expr(expr)
+        | Return(Some(expr))
+        | If(expr, ..)
+        | Switch(expr, _)
+        | While(expr, _)
+        | DoWhile(_, expr) => Some(expr),
         For(parts) => parts.condition.as_ref(),
         Declaration(declaration) => scalar(declaration.declarators.first()?.initializer.as_ref()?),
         _ => None,
@@ -200,7 +199,9 @@ pub fn fields(record: &Record) -> impl Iterator<Item = (&Specifiers, &Field)> {
 /// Whether `expr` is a literal, or the negative of one.
 pub fn is_literal(expr: &Expr) -> bool {
     match &expr.kind {
-        ExprKind::Unary(UnaryOp::Neg, operand) => matches!(operand.kind, ExprKind::Int(_) | ExprKind::Float(_)),
+        ExprKind::Unary(UnaryOp::Neg, operand) => {
+            matches!(operand.kind, ExprKind::Int(_) | ExprKind::Float(_))
+        }
         kind => matches!(kind, ExprKind::Int(_) | ExprKind::Float(_)),
     }
 }
@@ -208,7 +209,9 @@ pub fn is_literal(expr: &Expr) -> bool {
 /// Whether `expr` assigns or calls anywhere.
 pub fn has_effects(expr: &Expr) -> bool {
     let mut found = false;
-    expr.each_expr(|part| found |= written_by(part).is_some() || matches!(part.kind, ExprKind::Call(..)));
+    expr.each_expr(|part| {
+        found |= written_by(part).is_some() || matches!(part.kind, ExprKind::Call(..))
+    });
     found
 }
 
@@ -216,7 +219,10 @@ pub fn has_effects(expr: &Expr) -> bool {
 pub fn written_by(expr: &Expr) -> Option<&Expr> {
     use UnaryOp::*;
     match &expr.kind {
-        ExprKind::Assign(_, target, _) | ExprKind::Unary(PreIncrement | PreDecrement | PostIncrement | PostDecrement, target) => Some(target),
+        ExprKind::Assign(_, target, _)
+        | ExprKind::Unary(PreIncrement | PreDecrement | PostIncrement | PostDecrement, target) => {
+            Some(target)
+        }
         _ => None,
     }
 }

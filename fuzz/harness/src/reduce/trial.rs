@@ -35,13 +35,21 @@ pub struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     /// The trial for reductions of `program`, unless the reference cannot run it to its exit.
-    pub fn of(program: &TestProgram, order: &[PassId], oracle: &'a dyn Oracle, allowed: Features) -> Option<(Trial<'a>, Failing)> {
+    pub fn of(
+        program: &TestProgram,
+        order: &[PassId],
+        oracle: &'a dyn Oracle,
+        allowed: Features,
+    ) -> Option<(Trial<'a>, Failing)> {
         let allowed = allowed.iter().chain(features_used(&program.unit).iter()).collect();
         [true, false].into_iter().find_map(|strict| {
             let trial = Trial { oracle, allowed, strict, args: [PROGRAM_NAME.into()] };
             let behaviour = Behaviour::of(reference::run(&program.typed, &trial.options(program)))?;
             let cost = Cost::of(&program.unit);
-            Some((trial, Failing { program: program.clone(), order: order.to_vec(), behaviour, cost }))
+            Some((
+                trial,
+                Failing { program: program.clone(), order: order.to_vec(), behaviour, cost },
+            ))
         })
     }
 
@@ -51,7 +59,10 @@ impl<'a> Trial<'a> {
             return None;
         }
         let program = TestProgram::new(unit, best.program.std, best.program.stdin.clone()).ok()?;
-        let options = reference::Options { steps: 2 * best.behaviour.steps + SPARE_STEPS, ..self.options(&program) };
+        let options = reference::Options {
+            steps: 2 * best.behaviour.steps + SPARE_STEPS,
+            ..self.options(&program)
+        };
         let behaviour = Behaviour::of(reference::run(&program.typed, &options))?;
         let length = self.oracle.fails(&program, &behaviour, &best.order)?;
         Some(Failing { program, order: best.order[..length].to_vec(), behaviour, cost })
@@ -61,7 +72,8 @@ impl<'a> Trial<'a> {
     pub fn observe(&self, program: &mut TestProgram) -> Facts {
         let mut unit = std::mem::take(&mut program.unit);
         let mut facts = Facts::new(unit.renumber());
-        *program = TestProgram::new(unit, program.std, program.stdin.clone()).expect("places have no meaning to the checker");
+        *program = TestProgram::new(unit, program.std, program.stdin.clone())
+            .expect("places have no meaning to the checker");
         reference::observe(&program.typed, &self.options(program), &mut facts);
         facts
     }
@@ -72,6 +84,11 @@ impl<'a> Trial<'a> {
     }
 
     fn options<'b>(&'b self, program: &'b TestProgram) -> reference::Options<'b> {
-        reference::Options { stdin: &program.stdin, args: &self.args, strict: self.strict, ..Default::default() }
+        reference::Options {
+            stdin: &program.stdin,
+            args: &self.args,
+            strict: self.strict,
+            ..Default::default()
+        }
     }
 }

@@ -2,3 +2,4 @@
 
 mod common;
 mod exactness;
+mod reduction;

@@ -12,10 +12,14 @@ use crate::reduce::survey::{Tree, evaluated, has_effects};
 pub fn flatten(view: &View) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     view.unit.each_stmt(|stmt| {
-        let mut propose = |change: fn(Stmt) -> Vec<Stmt>| proposals.push(Proposal::new().stmt(stmt.loc, change).done());
+        let mut propose = |change: fn(Stmt) -> Vec<Stmt>| {
+            proposals.push(Proposal::new().stmt(stmt.loc, change).done())
+        };
         match &stmt.kind {
             StmtKind::Block(_) => propose(unbraced),
-            StmtKind::If(..) => [then_branch, else_branch, negated_else].into_iter().for_each(propose),
+            StmtKind::If(..) => {
+                [then_branch, else_branch, negated_else].into_iter().for_each(propose)
+            }
             StmtKind::For(_) => {
                 [without_step, without_condition, as_while].into_iter().for_each(propose);
                 proposals.push(body_alone(stmt));
@@ -24,12 +28,18 @@ pub fn flatten(view: &View) -> Vec<Proposal> {
                 propose(as_while);
                 proposals.push(body_alone(stmt));
             }
-            StmtKind::Labeled(labels, _) => proposals.extend(labels.iter().map(|label| Proposal::new().remove(label.loc).done())),
-            StmtKind::Expr(Expr { kind: ExprKind::Statements(_), .. }) => propose(opened_statement_expression),
+            StmtKind::Labeled(labels, _) => proposals
+                .extend(labels.iter().map(|label| Proposal::new().remove(label.loc).done())),
+            StmtKind::Expr(Expr { kind: ExprKind::Statements(_), .. }) => {
+                propose(opened_statement_expression)
+            }
             _ => {}
         }
-        if !matches!(stmt.kind, StmtKind::Expr(_) | StmtKind::Return(_)) && evaluated(stmt).is_some_and(has_effects) {
-            let effects = |stmt: Stmt| evaluated(&stmt).cloned().map(Stmt::from).into_iter().collect();
+        if !matches!(stmt.kind, StmtKind::Expr(_) | StmtKind::Return(_))
+            && evaluated(stmt).is_some_and(has_effects)
+        {
+            let effects =
+                |stmt: Stmt| evaluated(&stmt).cloned().map(Stmt::from).into_iter().collect();
             proposals.push(Proposal::new().stmt(stmt.loc, effects).done());
         }
     });
@@ -53,7 +63,9 @@ fn else_branch(stmt: Stmt) -> Vec<Stmt> {
 /// `if (a); else s` becomes `if (!a) s`.
 fn negated_else(stmt: Stmt) -> Vec<Stmt> {
     match stmt.kind {
-        StmtKind::If(condition, _, Some(otherwise)) => vec![StmtKind::If(Expr::unary(UnaryOp::Not, condition), otherwise, None).into()],
+        StmtKind::If(condition, _, Some(otherwise)) => {
+            vec![StmtKind::If(Expr::unary(UnaryOp::Not, condition), otherwise, None).into()]
+        }
         _ => vec![stmt],
     }
 }
@@ -90,7 +102,9 @@ fn as_while(stmt: Stmt) -> Vec<Stmt> {
 
 fn opened_statement_expression(stmt: Stmt) -> Vec<Stmt> {
     match stmt.kind {
-        StmtKind::Expr(Expr { kind: ExprKind::Statements(body), .. }) => vec![StmtKind::Block(body).into()],
+        StmtKind::Expr(Expr { kind: ExprKind::Statements(body), .. }) => {
+            vec![StmtKind::Block(body).into()]
+        }
         _ => vec![stmt],
     }
 }
@@ -100,11 +114,14 @@ fn body_alone(stmt: &Stmt) -> Proposal {
     let mut proposal = Proposal::new();
     proposal.stmt(stmt.loc, |stmt| match stmt.kind {
         StmtKind::For(parts) => vec![parts.init, parts.body],
-        StmtKind::While(_, body) | StmtKind::DoWhile(body, _) | StmtKind::Switch(_, body) => vec![*body],
+        StmtKind::While(_, body) | StmtKind::DoWhile(body, _) | StmtKind::Switch(_, body) => {
+            vec![*body]
+        }
         _ => vec![stmt],
     });
     let is_switch = matches!(stmt.kind, StmtKind::Switch(..));
-    let mut belongings = Belongings { found: Vec::new(), breaks: true, continues: !is_switch, cases: is_switch };
+    let mut belongings =
+        Belongings { found: Vec::new(), breaks: true, continues: !is_switch, cases: is_switch };
     visit::stmt(&mut belongings, stmt);
     for loc in belongings.found {
         proposal.remove(loc);
@@ -127,10 +144,17 @@ impl Visitor for Belongings {
             StmtKind::Break if self.breaks => self.found.push(node.loc),
             StmtKind::Continue if self.continues => self.found.push(node.loc),
             StmtKind::Labeled(labels, _) if self.cases => {
-                self.found.extend(labels.iter().filter(|label| !matches!(label.kind, LabelKind::Named(_))).map(|label| label.loc));
+                self.found.extend(
+                    labels
+                        .iter()
+                        .filter(|label| !matches!(label.kind, LabelKind::Named(_)))
+                        .map(|label| label.loc),
+                );
             }
             StmtKind::Switch(..) => (self.breaks, self.cases) = (false, false),
-            StmtKind::For(_) | StmtKind::While(..) | StmtKind::DoWhile(..) => (self.breaks, self.continues) = (false, false),
+            StmtKind::For(_) | StmtKind::While(..) | StmtKind::DoWhile(..) => {
+                (self.breaks, self.continues) = (false, false)
+            }
             _ => {}
         }
         visit::stmt(self, node);

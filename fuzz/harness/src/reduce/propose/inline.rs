@@ -38,17 +38,29 @@ pub fn calls(view: &View) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     for function in functions(view.unit).filter(|function| !is_main(function)) {
         let Some(id) = view.bindings.at(function.declarator.loc) else { continue };
-        let Some(calls) = finder.calls.get(&id).filter(|calls| calls.len() <= MAX_CALLS) else { continue };
+        let Some(calls) = finder.calls.get(&id).filter(|calls| calls.len() <= MAX_CALLS) else {
+            continue;
+        };
         for passing in [Passing::Substituted, Passing::Copied] {
             let mut proposal = remove_binding(&view.bindings[id]);
-            let mut taken: FxHashSet<Name> = view.bindings.iter().filter(|(_, binding)| binding.owner != Some(id)).map(|(_, binding)| binding.name.clone()).collect();
+            let mut taken: FxHashSet<Name> = view
+                .bindings
+                .iter()
+                .filter(|(_, binding)| binding.owner != Some(id))
+                .map(|(_, binding)| binding.name.clone())
+                .collect();
             for call in calls {
                 let mut copier = Copier::new(view, id, &mut taken);
                 let (before, result) = copier.inline(function, call, passing);
                 let (call_loc, result_has_effects) = (call.loc, has_effects(&result));
                 proposal.stmt(call.stmt, move |stmt| {
-                    let is_whole = matches!(&stmt.kind, StmtKind::Expr(expr) if expr.loc == call_loc);
-                    before.iter().cloned().chain((!is_whole || result_has_effects).then_some(stmt)).collect()
+                    let is_whole =
+                        matches!(&stmt.kind, StmtKind::Expr(expr) if expr.loc == call_loc);
+                    before
+                        .iter()
+                        .cloned()
+                        .chain((!is_whole || result_has_effects).then_some(stmt))
+                        .collect()
                 });
                 proposal.replace(call.loc, result);
             }
@@ -75,7 +87,11 @@ impl Visitor for CallFinder<'_> {
         if let ExprKind::Call(callee, arguments) = &node.kind
             && let Some(id) = self.view.bindings.at(callee.loc)
         {
-            self.calls.entry(id).or_default().push(Call { loc: node.loc, stmt: self.stmt, arguments: arguments.clone() });
+            self.calls.entry(id).or_default().push(Call {
+                loc: node.loc,
+                stmt: self.stmt,
+                arguments: arguments.clone(),
+            });
         }
         visit::expr(self, node);
     }
@@ -91,7 +107,10 @@ struct Copier<'a> {
 impl<'a> Copier<'a> {
     /// Chooses names for the locals of `function` that are not `taken`.
     fn new(view: &'a View<'a>, function: BindingId, taken: &mut FxHashSet<Name>) -> Self {
-        let locals = view.bindings.iter().filter(|(_, binding)| binding.owner == Some(function) && binding.is_object());
+        let locals = view
+            .bindings
+            .iter()
+            .filter(|(_, binding)| binding.owner == Some(function) && binding.is_object());
         let names = locals.map(|(id, binding)| {
             let mut name = binding.name.clone();
             while !taken.insert(name.clone()) {
@@ -107,11 +126,23 @@ impl<'a> Copier<'a> {
         let mut before = Vec::new();
         for (parameter, argument) in parameters(&function.declarator).iter().zip(&call.arguments) {
             if passing == Passing::Substituted {
-                self.substitutes.extend(self.view.bindings.at(parameter.declarator.loc).map(|id| (id, argument.clone())));
+                self.substitutes.extend(
+                    self.view
+                        .bindings
+                        .at(parameter.declarator.loc)
+                        .map(|id| (id, argument.clone())),
+                );
             } else {
                 let mut local = parameter.clone();
                 visit_mut::type_name(self, &mut local);
-                before.push(Declaration::single(local.specifiers, local.declarator, Some(Initializer::Expr(argument.clone()))).into());
+                before.push(
+                    Declaration::single(
+                        local.specifiers,
+                        local.declarator,
+                        Some(Initializer::Expr(argument.clone())),
+                    )
+                    .into(),
+                );
             }
         }
         let mut body = function.body.clone();
@@ -143,7 +174,9 @@ impl visit_mut::Visitor for Copier<'_> {
     }
 
     fn expr(&mut self, node: &mut Expr) {
-        if let Some(argument) = self.view.bindings.at(node.loc).and_then(|id| self.substitutes.get(&id)) {
+        if let Some(argument) =
+            self.view.bindings.at(node.loc).and_then(|id| self.substitutes.get(&id))
+        {
             return node.clone_from(argument);
         }
         if let ExprKind::Name(name) = &mut node.kind {

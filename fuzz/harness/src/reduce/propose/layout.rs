@@ -12,9 +12,16 @@ pub fn remove_prototypes(view: &View) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     for (_, binding) in view.bindings.iter() {
         let definition = binding.site().declarator.loc;
-        for prototype in binding.sites.iter().map(|site| site.declarator.loc).filter(|&loc| loc != definition) {
+        for prototype in
+            binding.sites.iter().map(|site| site.declarator.loc).filter(|&loc| loc != definition)
+        {
             proposals.push(Proposal::new().remove(prototype).done());
-            proposals.push(Proposal::new().remove(prototype).unit(prototype, move |unit| move_above_functions(unit, definition)).done());
+            proposals.push(
+                Proposal::new()
+                    .remove(prototype)
+                    .unit(prototype, move |unit| move_above_functions(unit, definition))
+                    .done(),
+            );
         }
     }
     proposals
@@ -31,15 +38,27 @@ fn move_above_functions(unit: &mut Unit, definition: Loc) {
 /// `int a; int b;` becomes `int a, b;`, in a block or at file scope.
 pub fn join_declarations(view: &View) -> Vec<Proposal> {
     let mut proposals = Vec::new();
-    let globals = view.unit.items.iter().filter_map(|item| if let Item::Declaration(each) = item { Some(each) } else { None });
+    let globals = view
+        .unit
+        .items
+        .iter()
+        .filter_map(|item| if let Item::Declaration(each) = item { Some(each) } else { None });
     for later in globals.map(|declaration| declaration.specifiers.loc) {
-        let join = move |unit: &mut Unit| join(&mut unit.items, later, |item| if let Item::Declaration(each) = item { Some(each) } else { None });
+        let join = move |unit: &mut Unit| {
+            join(&mut unit.items, later, |item| {
+                if let Item::Declaration(each) = item { Some(each) } else { None }
+            })
+        };
         proposals.push(Proposal::new().unit(later, join).done());
     }
     view.unit.each_stmt(|stmt| {
         if let StmtKind::Declaration(declaration) = &stmt.kind {
             let later = declaration.specifiers.loc;
-            let join = move |body: &mut Vec<Stmt>| join(body, later, |stmt| if let StmtKind::Declaration(each) = &mut stmt.kind { Some(each) } else { None });
+            let join = move |body: &mut Vec<Stmt>| {
+                join(body, later, |stmt| {
+                    if let StmtKind::Declaration(each) = &mut stmt.kind { Some(each) } else { None }
+                })
+            };
             proposals.push(Proposal::new().block(stmt.loc, join).done());
         }
     });
@@ -48,10 +67,17 @@ pub fn join_declarations(view: &View) -> Vec<Proposal> {
 
 /// Moves the declaration at `later` into the nearest like it among the declarations just before it.
 fn join<T>(list: &mut Vec<T>, later: Loc, declaration: fn(&mut T) -> Option<&mut Declaration>) {
-    let Some(at) = list.iter_mut().position(|each| declaration(each).is_some_and(|each| each.specifiers.loc == later)) else { return };
+    let Some(at) = list
+        .iter_mut()
+        .position(|each| declaration(each).is_some_and(|each| each.specifiers.loc == later))
+    else {
+        return;
+    };
     let (before, rest) = list.split_at_mut(at);
     let Some(moved) = declaration(&mut rest[0]) else { return };
-    let is_alike = |other: &&mut Declaration| Specifiers { loc: later, ..other.specifiers.clone() } == moved.specifiers;
+    let is_alike = |other: &&mut Declaration| {
+        Specifiers { loc: later, ..other.specifiers.clone() } == moved.specifiers
+    };
     if let Some(earlier) = before.iter_mut().rev().map_while(declaration).find(is_alike) {
         earlier.declarators.append(&mut moved.declarators);
         list.remove(at);

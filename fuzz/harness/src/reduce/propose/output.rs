@@ -7,11 +7,18 @@ use phasefuzz_reference::Number;
 use super::View;
 use crate::reduce::edit::Proposal;
 use crate::reduce::facts::constant;
-use crate::reduce::survey::{Tree, evaluated, functions, is_literal, is_main, operands, returns_void};
+use crate::reduce::survey::{
+    Tree, evaluated, functions, is_literal, is_main, operands, returns_void,
+};
 
 /// A statement becomes one that returns or prints a value that it worked with.
 pub fn report_directly(view: &View) -> Vec<Proposal> {
-    let can_print = view.bindings.foreign.iter().chain(view.bindings.iter().map(|(_, binding)| &binding.name)).any(|name| name == "printf");
+    let can_print = view
+        .bindings
+        .foreign
+        .iter()
+        .chain(view.bindings.iter().map(|(_, binding)| &binding.name))
+        .any(|name| name == "printf");
     let mut proposals = Vec::new();
     for function in functions(view.unit) {
         function.each_stmt(|stmt| {
@@ -26,11 +33,19 @@ pub fn report_directly(view: &View) -> Vec<Proposal> {
                 }
                 // An exit status keeps only eight bits, and a comparison sees them all.
                 if let Some(expected) = constant(seen.first).filter(|_| is_main(function)) {
-                    proposals.push(return_instead(function, stmt, Expr::binary(BinaryOp::Eq, value.clone(), expected)));
+                    proposals.push(return_instead(
+                        function,
+                        stmt,
+                        Expr::binary(BinaryOp::Eq, value.clone(), expected),
+                    ));
                 }
                 if can_print {
-                    let print = Stmt::from(Expr::name("printf").call(vec![Expr::string(conversion(seen.first)), value.clone()]));
-                    proposals.push(Proposal::new().stmt(stmt.loc, move |_| vec![print.clone()]).done());
+                    let print = Stmt::from(
+                        Expr::name("printf")
+                            .call(vec![Expr::string(conversion(seen.first)), value.clone()]),
+                    );
+                    proposals
+                        .push(Proposal::new().stmt(stmt.loc, move |_| vec![print.clone()]).done());
                 }
             }
         });

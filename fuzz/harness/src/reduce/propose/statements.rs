@@ -31,12 +31,22 @@ pub fn remove(view: &View) -> Vec<Proposal> {
 fn proposals(view: &View, is_wanted: fn(&Removable) -> bool) -> Vec<Proposal> {
     let mut lister = Lister { facts: view.facts, found: Vec::new(), reached: 0, kept: Loc::NONE };
     for function in functions(view.unit) {
-        let needs_result = !returns_void(function) && !(is_main(function) && view.main_may_fall_off);
-        let result = function.body.last().filter(|last| needs_result && matches!(last.kind, StmtKind::Return(_)));
+        let needs_result =
+            !returns_void(function) && !(is_main(function) && view.main_may_fall_off);
+        let result = function
+            .body
+            .last()
+            .filter(|last| needs_result && matches!(last.kind, StmtKind::Return(_)));
         lister.kept = result.map_or(Loc::NONE, |result| result.loc);
         lister.function(function);
     }
-    lister.found.into_iter().rev().filter(is_wanted).map(|stmt| Proposal::new().remove(stmt.loc).done()).collect()
+    lister
+        .found
+        .into_iter()
+        .rev()
+        .filter(is_wanted)
+        .map(|stmt| Proposal::new().remove(stmt.loc).done())
+        .collect()
 }
 
 struct Lister<'a> {

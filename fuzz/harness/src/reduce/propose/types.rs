@@ -11,7 +11,13 @@ use crate::reduce::survey::{Tree, fields};
 
 /// Makes the specifiers at `loc`, and the declarators that share them, spell out the type that
 /// `specifiers` and `declarator` give.
-pub fn spell_out(proposal: &mut Proposal, loc: Loc, sharers: &[&Declarator], specifiers: &Specifiers, declarator: &Declarator) {
+pub fn spell_out(
+    proposal: &mut Proposal,
+    loc: Loc,
+    sharers: &[&Declarator],
+    specifiers: &Specifiers,
+    declarator: &Declarator,
+) {
     let (base, inner) = (specifiers.base.clone(), specifiers.qualifiers);
     proposal.specifiers(loc, move |specifiers| {
         specifiers.base = base.clone();
@@ -20,7 +26,8 @@ pub fn spell_out(proposal: &mut Proposal, loc: Loc, sharers: &[&Declarator], spe
     });
     for sharer in sharers.iter().filter(|_| !declarator.derivations.is_empty()) {
         let derivations = declarator.derivations.clone();
-        proposal.declarator(sharer.loc, move |sharer| sharer.derivations.extend(derivations.clone()));
+        proposal
+            .declarator(sharer.loc, move |sharer| sharer.derivations.extend(derivations.clone()));
     }
 }
 
@@ -29,9 +36,18 @@ pub fn inline_typedefs(view: &View) -> Vec<Proposal> {
     let mut proposals: Vec<(Name, Proposal)> = Vec::new();
     view.unit.each_typed(|specifiers, sharers| {
         let BaseType::Typedef(name) = &specifiers.base else { return };
-        let own = view.bindings.at(specifiers.loc).map(|id| &view.bindings[id]).filter(|binding| binding.role == Role::Typedef);
-        let definition = own.map(|typedef| (&*typedef.site().specifiers, &typedef.site().declarator));
-        let Some((target, declarator)) = definition.or_else(|| header_typedef(&view.unit.items, name)) else { return };
+        let own = view
+            .bindings
+            .at(specifiers.loc)
+            .map(|id| &view.bindings[id])
+            .filter(|binding| binding.role == Role::Typedef);
+        let definition =
+            own.map(|typedef| (&*typedef.site().specifiers, &typedef.site().declarator));
+        let Some((target, declarator)) =
+            definition.or_else(|| header_typedef(&view.unit.items, name))
+        else {
+            return;
+        };
         let mut target = target.clone();
         if own.is_some() {
             mention_only(&mut target.base, name);
@@ -42,7 +58,9 @@ pub fn inline_typedefs(view: &View) -> Vec<Proposal> {
             let mut proposal = own.map(remove_binding).unwrap_or_default();
             if let Some(typedef) = own {
                 let name = name.clone();
-                proposal.specifiers(typedef.site().specifiers.loc, move |definition| give_tag(&mut definition.base, &name));
+                proposal.specifiers(typedef.site().specifiers.loc, move |definition| {
+                    give_tag(&mut definition.base, &name)
+                });
             }
             proposals.push((name.clone(), proposal));
             proposals.len() - 1
@@ -56,7 +74,9 @@ pub fn inline_typedefs(view: &View) -> Vec<Proposal> {
 fn header_typedef<'a>(items: &'a [Item], name: &Name) -> Option<(&'a Specifiers, &'a Declarator)> {
     let (specifiers, declarator) = find_in_headers(items, name)?;
     match &specifiers.base {
-        BaseType::Typedef(inner) if declarator.derivations.is_empty() => header_typedef(items, inner),
+        BaseType::Typedef(inner) if declarator.derivations.is_empty() => {
+            header_typedef(items, inner)
+        }
         BaseType::Typedef(_) => None,
         _ => Some((specifiers, declarator)),
     }
@@ -66,8 +86,13 @@ fn find_in_headers<'a>(items: &'a [Item], name: &Name) -> Option<(&'a Specifiers
     items.iter().find_map(|item| {
         let Item::Include(header) = item else { return None };
         let declared = header.items.iter().find_map(|item| {
-            let Item::Declaration(Declaration { specifiers, declarators }) = item else { return None };
-            declarators.iter().find(|each| each.declarator.name.as_ref() == Some(name)).map(|each| (specifiers, &each.declarator))
+            let Item::Declaration(Declaration { specifiers, declarators }) = item else {
+                return None;
+            };
+            declarators
+                .iter()
+                .find(|each| each.declarator.name.as_ref() == Some(name))
+                .map(|each| (specifiers, &each.declarator))
         });
         declared.or_else(|| find_in_headers(&header.items, name))
     })
@@ -83,7 +108,9 @@ fn give_tag(base: &mut BaseType, name: &Name) {
 fn mention_only(base: &mut BaseType, name: &Name) {
     give_tag(base, name);
     match base {
-        BaseType::Record(record) => (record.members, record.attributes, record.pack) = Default::default(),
+        BaseType::Record(record) => {
+            (record.members, record.attributes, record.pack) = Default::default()
+        }
         BaseType::Enum(_) => *base = BaseType::Int,
         _ => {}
     }
@@ -94,7 +121,10 @@ pub fn simplify(view: &View) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     view.unit.each_typed(|specifiers, sharers| {
         // The declarations of one function or variable must agree, so they change together.
-        let binding = sharers.first().and_then(|first| view.bindings.at(first.loc)).map(|id| &view.bindings[id]);
+        let binding = sharers
+            .first()
+            .and_then(|first| view.bindings.at(first.loc))
+            .map(|id| &view.bindings[id]);
         let places = match binding {
             // GCC and Clang know the types of the library's functions.
             Some(binding) if !binding.is_defined => return,
@@ -137,13 +167,19 @@ fn simplifications(specifiers: &Specifiers) -> Vec<Simplification> {
         _ => &[Int],
     };
     let mut changes: Vec<_> = bases.iter().cloned().map(Simplification::Base).collect();
-    let has_storage = specifiers.inline || specifiers.storage.is_some_and(|storage| storage != Storage::Typedef);
+    let has_storage =
+        specifiers.inline || specifiers.storage.is_some_and(|storage| storage != Storage::Typedef);
     changes.extend(has_storage.then_some(Simplification::NoStorage));
-    changes.extend((specifiers.qualifiers != Qualifiers::default()).then_some(Simplification::NoQualifiers));
+    changes.extend(
+        (specifiers.qualifiers != Qualifiers::default()).then_some(Simplification::NoQualifiers),
+    );
     let mut has_attributes = !specifiers.attributes.is_empty();
     if let Record(record) = &specifiers.base {
         has_attributes |= !record.attributes.is_empty() || record.pack.is_some();
-        changes.extend(fields(record).filter_map(|(_, field)| Some(Simplification::NoWidth(field.width.as_ref()?.loc))));
+        changes.extend(
+            fields(record)
+                .filter_map(|(_, field)| Some(Simplification::NoWidth(field.width.as_ref()?.loc))),
+        );
     }
     changes.extend(has_attributes.then_some(Simplification::NoAttributes));
     changes
@@ -164,7 +200,10 @@ impl Simplification {
             (Self::NoWidth(loc), BaseType::Record(record)) => {
                 for member in record.members.iter_mut().flatten() {
                     if let Member::Fields(_, fields) = member {
-                        fields.iter_mut().filter(|field| field.declarator.name.is_some()).for_each(|field| drop(field.width.take_if(|width| width.loc == *loc)));
+                        fields
+                            .iter_mut()
+                            .filter(|field| field.declarator.name.is_some())
+                            .for_each(|field| drop(field.width.take_if(|width| width.loc == *loc)));
                     }
                 }
             }

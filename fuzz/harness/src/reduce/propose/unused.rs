@@ -10,7 +10,8 @@ use crate::reduce::survey::Tree;
 
 /// Unused variables, functions, typedefs, enumerators, tags, labels, assertions and headers.
 pub fn declarations(view: &View) -> Vec<Proposal> {
-    let unused = view.bindings.iter().rev().map(|(_, binding)| binding).filter(|binding| is_unused(binding));
+    let unused =
+        view.bindings.iter().rev().map(|(_, binding)| binding).filter(|binding| is_unused(binding));
     let mut proposals: Vec<_> = unused.map(remove_binding).collect();
     proposals.extend(tags(view));
     proposals.extend(labels(view));
@@ -57,10 +58,12 @@ fn labels(view: &View) -> Vec<Proposal> {
     let (mut targets, mut named) = (FxHashSet::default(), Vec::new());
     view.unit.each_stmt(|stmt| match &stmt.kind {
         StmtKind::Goto(target) => drop(targets.insert(target.clone())),
-        StmtKind::Labeled(labels, _) => named.extend(labels.iter().filter_map(|label| match &label.kind {
-            LabelKind::Named(name) => Some((name.clone(), label.loc)),
-            _ => None,
-        })),
+        StmtKind::Labeled(labels, _) => {
+            named.extend(labels.iter().filter_map(|label| match &label.kind {
+                LabelKind::Named(name) => Some((name.clone(), label.loc)),
+                _ => None,
+            }))
+        }
         _ => {}
     });
     let unused = named.into_iter().filter(|(name, _)| !targets.contains(name));
@@ -70,13 +73,16 @@ fn labels(view: &View) -> Vec<Proposal> {
 /// Each header that declares none of the names in use, or that has come before.
 fn headers(view: &View) -> Vec<Proposal> {
     let foreign: FxHashSet<_> = view.bindings.foreign.iter().collect();
-    let Some((_, main)) = view.bindings.iter().find(|(_, binding)| binding.name == "main") else { return Vec::new() };
+    let Some((_, main)) = view.bindings.iter().find(|(_, binding)| binding.name == "main") else {
+        return Vec::new();
+    };
     let (mut seen, mut proposals) = (FxHashSet::default(), Vec::new());
     for item in &view.unit.items {
         let &Item::Include(header) = item else { continue };
         if !seen.insert(header.name) || !declares_any(header, &foreign) {
             let remove = move |unit: &mut Unit| {
-                if let Some(at) = unit.items.iter().rposition(|item| *item == Item::Include(header)) {
+                if let Some(at) = unit.items.iter().rposition(|item| *item == Item::Include(header))
+                {
                     unit.items.remove(at);
                 }
             };
@@ -89,8 +95,14 @@ fn headers(view: &View) -> Vec<Proposal> {
 fn declares_any(header: &Header, names: &FxHashSet<&Name>) -> bool {
     header.items.iter().any(|item| match item {
         Item::Include(inner) => declares_any(inner, names),
-        Item::Declaration(declaration) => declaration.declarators.iter().flat_map(|each| &each.declarator.name).any(|name| names.contains(name)),
-        Item::Function(function) => function.declarator.name.as_ref().is_some_and(|name| names.contains(name)),
+        Item::Declaration(declaration) => declaration
+            .declarators
+            .iter()
+            .flat_map(|each| &each.declarator.name)
+            .any(|name| names.contains(name)),
+        Item::Function(function) => {
+            function.declarator.name.as_ref().is_some_and(|name| names.contains(name))
+        }
         Item::StaticAssert(_) => false,
     })
 }
