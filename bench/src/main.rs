@@ -4,6 +4,8 @@ mod csmith;
 mod detection;
 mod generation;
 mod cases;
+mod mutants;
+mod neighbours;
 mod orders;
 mod reduction;
 mod usual_loop;
@@ -27,6 +29,8 @@ enum Benchmark {
     Reduction(reduction::Args),
     /// The size and soundness of the case for each planted fault
     Cases(cases::Args),
+    /// Swapped opcodes in GCC's output that 100 programs expose, beside Csmith
+    Mutants(mutants::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -36,5 +40,6 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Generation(args) => generation::run(args),
         Benchmark::Reduction(args) => reduction::run(args),
         Benchmark::Cases(args) => cases::run(args),
+        Benchmark::Mutants(args) => mutants::run(args),
     })
 }

@@ -17,6 +17,10 @@ pub struct Scratch {
 }
 
 impl Scratch {
+    /// The flags of [`build_sanitized`](Self::build_sanitized).
+    pub const SANITIZERS: [&str; 2] =
+        ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
+
     /// Makes an empty folder.
     pub fn new() -> Result<Self> {
         let folder = TempDir::with_prefix("phasefuzz-").context("cannot make a scratch folder")?;
@@ -54,9 +58,7 @@ impl Scratch {
         flags: &[&str],
         files: &[impl AsRef<Path>],
     ) -> Result<Executable> {
-        let sanitizers =
-            ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"];
-        let path = self.link(Tool::HOST_GCC.args(sanitizers).args(flags), files)?;
+        let path = self.link(Tool::HOST_GCC.args(Self::SANITIZERS).args(flags), files)?;
         Ok(Executable { path, emulator: None })
     }
 

@@ -34,6 +34,8 @@ impl Tool {
     /// GCC for this machine, with `char` unsigned as on RV64.
     pub const HOST_GCC: Self =
         Self::new("gcc", "gcc").with_flags(&["-funsigned-char", "-ffp-contract=off"]);
+    /// Edits this machine's objects.
+    pub const HOST_OBJCOPY: Self = Self::new("objcopy", "binutils");
     /// LLVM's optimiser.
     pub const OPT: Self = Self::new("opt-19", "llvm-19");
     /// LLVM's code generator.

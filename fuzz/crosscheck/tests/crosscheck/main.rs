@@ -3,6 +3,7 @@
 mod drivers;
 mod fixed_programs;
 mod front_end;
+mod generated;
 mod ours;
 mod signatures;
 mod simulator;
