@@ -21,7 +21,6 @@ use phasefuzz_render::{Align, Table, grouped};
 
 use crate::usual_loop::UsualLoop;
 
-const CORE: &str = "isel,regalloc,copyprop,dce,layout,regstack,storefwd,constfold";
 const SMALL_BENCHMARKS: [&str; 5] = ["bubble", "fib_rec", "loop_sum", "matmul", "strops"];
 /// A sweep that is over sooner is repeated.
 const LEAST_TIME: Duration = Duration::from_secs(2);
@@ -66,10 +65,11 @@ pub fn run(args: Args) -> Result<()> {
             format!("{:.0}", cpu.div_duration_f64(peer)),
         ]);
     };
-    let mut rows = vec![("bubble", String::from(CORE))];
+    let core = Order::core();
+    let mut rows = vec![("bubble", core.to_string())];
     if args.deep {
-        rows.extend(SMALL_BENCHMARKS.map(|name| (name, format!("{CORE},mem2reg,cse"))));
-        rows.push(("bubble", format!("{CORE},mem2reg,cse,licm,color")));
+        rows.extend(SMALL_BENCHMARKS.map(|name| (name, format!("{core},mem2reg,cse"))));
+        rows.push(("bubble", format!("{core},mem2reg,cse,licm,color")));
     }
     for (name, passes) in rows {
         let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(name).with_extension("c");

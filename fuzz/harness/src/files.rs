@@ -5,7 +5,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use rustc_hash::FxHashSet;
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
+
+use crate::results::DEFAULT_FOLDER;
 
 /// The largest file that is read. It also ends a read of a device that never does.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -77,7 +79,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
 }
 
 /// Each path that is a file, and the C files under each that is a folder, sorted by name.
-/// A file that is reached twice is listed once.
+/// A file that is reached twice is listed once. The cases of earlier runs are not searched.
 pub fn find_c_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, FileError> {
     let mut found = Vec::new();
     for root in paths {
@@ -86,7 +88,10 @@ pub fn find_c_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, FileError> {
             continue;
         }
         let before = found.len();
-        for entry in WalkDir::new(root).sort_by_file_name() {
+        let is_not_results =
+            |entry: &DirEntry| entry.depth() == 0 || entry.file_name() != DEFAULT_FOLDER;
+        for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_not_results)
+        {
             let entry =
                 entry.map_err(io::Error::from).map_err(FileError::during("search", root))?;
             if entry.path().extension().is_some_and(|e| e == "c") && !entry.path().is_dir() {

@@ -98,6 +98,9 @@ pub enum Halt {
     /// The budget is spent.
     #[error("its graph reached {0}")]
     Budget(Budget),
+    /// There are too many sets of passes to count the orders by.
+    #[error("its orders are too many to count; give a smaller --depth")]
+    TooManySets,
     /// The watcher asked for it.
     #[error("it was stopped")]
     Stopped,

@@ -38,6 +38,17 @@ fn a_case_fails_with_its_fault_and_passes_without_however_it_is_saved() {
 }
 
 #[test]
+fn a_case_keeps_the_core_that_it_was_compiled_for() {
+    let sandbox = Sandbox::new();
+    sandbox.write("sum.c", SUM);
+    sandbox.write("core.toml", "[latency]\nload = 9\n");
+    sandbox.json("sweep sum.c --passes dce --fault dce-stores --no-reduce --core core.toml", 1);
+    assert_replays(&sandbox, "", 1, "fails", "recorded order");
+    sandbox.write(CASE, sandbox.read(CASE).replace("load = 9", "lode = 9"));
+    assert_replays(&sandbox, "", 2, "cannot-run", "lode");
+}
+
+#[test]
 fn another_kind_of_failure_is_told_apart() {
     assert_replays(
         &with_case(" * kind: ", " * kind: abi\n * was: "),

@@ -100,7 +100,7 @@ fn a_finding_is_reduced_blamed_and_saved_with_its_input() {
         [&finding["culprit"], &finding["rule"], &finding["passes"]],
         [&json!("dce"), &json!("dead"), &json!(["dce"])]
     );
-    assert!(finding["diff"].as_str().unwrap().contains("\n-\ts"), "{finding:#}");
+    assert!(finding["diff"].as_str().unwrap().contains("\n-    sd"), "{finding:#}");
     let case = finding["case"].as_str().unwrap();
     assert!(finding["source"].as_str().unwrap().len() < SUM.len() / 2);
     assert!(sandbox.read(&format!("{case}.unreduced")).contains(" * stdin: 7\\n\n"));
@@ -122,7 +122,7 @@ fn a_later_sweep_leaves_an_earlier_ones_results() {
     let sandbox = with_sum();
     sandbox.json("sweep sum.c --passes dce --fault dce-stores --no-reduce", 1);
     let case = sandbox.read("phasefuzz-out/sweep-0001/dce-dead.c");
-    sandbox.json("sweep sum.c --passes dce", 0);
+    assert_eq!(sandbox.json("sweep . --passes dce", 0)["programs"], 1);
     assert_eq!(sandbox.read("phasefuzz-out/sweep-0001/dce-dead.c"), case);
     assert!(sandbox.read("phasefuzz-out/sweep-0002/summary.json").contains(r#""findings": []"#));
 }

@@ -5,13 +5,20 @@
 //! The next level is gathered by target program, which needs no shared table. An order that takes
 //! a wrong edge leaves the walk, and its extensions are counted by formula.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
 
 use super::{Coverage, OrderCount, Walk};
-use crate::graph::{Edge, Graph, NodeId, Watcher};
+use crate::graph::{Edge, Graph, Halt, NodeId, Watcher};
+use crate::subject::PassId;
 
 /// The most passes that can be permuted.
 pub const MAX_SET: usize = Passes::BITS as usize;
+
+/// The most bundles that may be gathered into one level. Many passes that all leave a program
+/// alone would fill the memory with sets, though its graph stays small.
+const MAX_BUNDLES: usize = 1 << 26;
 
 /// What a quick walk may spend on one level, in the rough nanoseconds of [`Level::work`].
 const QUICK_WORK: u64 = 2_000_000_000;
@@ -85,6 +92,7 @@ struct Move {
 struct Level<'a> {
     walk: &'a Walk,
     required: Passes,
+    length: usize,
     /// How many more passes the orders may take.
     room: usize,
     stops: Vec<Stop>,
@@ -107,9 +115,9 @@ pub(super) fn walk(
     let (set, required) = (walk.set.len(), walk.required.len());
     let mut level = Level::first(walk, start, depth.most(set, required));
     let mut coverage = Coverage::default();
-    let mut sound = level.count();
+    let mut sound = u128::from(required == 0);
     let mut breakages = Vec::new();
-    while level.room > 0 {
+    while coverage.depth < depth.most(set, required) {
         let moves = level.moves();
         if coverage.depth >= depth.least(set, required) && level.work(graph, &moves) > QUICK_WORK {
             break;
@@ -120,9 +128,15 @@ pub(super) fn walk(
             break;
         }
         coverage.depth += 1;
-        breakages.extend(level.breakages(graph, &moves, coverage.depth));
-        level = level.next(graph, &moves);
-        sound += level.count();
+        breakages.extend(level.breakages(graph, &moves));
+        sound += level.count_after(graph, &moves);
+        if level.room > 1 {
+            let Some(next) = level.next(graph, &moves) else {
+                coverage.halt = (depth != Depth::Quick).then_some(Halt::TooManySets);
+                break;
+            };
+            level = next;
+        }
     }
     let with_extensions = |Breakage { length, missing, orders }| {
         u128::from(orders) * count_permutations(set - length, missing, coverage.depth - length)
@@ -136,12 +150,19 @@ impl<'a> Level<'a> {
     fn first(walk: &'a Walk, start: NodeId, room: usize) -> Level<'a> {
         let required = (0..walk.set.len()).filter(|&at| walk.required.contains(&walk.set[at]));
         let empty_order = Stop { node: start, bundles: vec![Bundle { used: 0, orders: 1 }] };
-        Level { walk, required: required.map(|at| 1 << at).sum(), room, stops: vec![empty_order] }
+        Level {
+            walk,
+            required: required.map(|at| 1 << at).sum(),
+            length: 0,
+            room,
+            stops: vec![empty_order],
+        }
     }
 
-    /// The orders here that hold every required pass.
-    fn count(&self) -> u128 {
-        let bundles = self.stops.par_iter().flat_map_iter(|stop| &stop.bundles);
+    /// The sound orders one pass longer than these that hold every required pass.
+    fn count_after(&self, graph: &Graph<'_>, moves: &[Move]) -> u128 {
+        let sound = moves.par_iter().filter(|&&step| self.target(graph, step) != Edge::Wrong);
+        let bundles = sound.flat_map_iter(|&step| self.taking(step));
         let wanted = bundles.filter(|bundle| self.required & !bundle.used == 0);
         wanted.map(|bundle| u128::from(bundle.orders)).sum()
     }
@@ -164,7 +185,7 @@ impl<'a> Level<'a> {
         self.stops.par_iter().enumerate().flat_map_iter(out_of).collect()
     }
 
-    fn edge_of(&self, step: Move) -> (NodeId, crate::subject::PassId) {
+    fn edge_of(&self, step: Move) -> (NodeId, PassId) {
         (self.stops[step.stop as usize].node, self.walk.set[step.position as usize])
     }
 
@@ -193,8 +214,9 @@ impl<'a> Level<'a> {
         moves.iter().map(of_move).fold(0, u64::saturating_add)
     }
 
-    fn breakages(&self, graph: &Graph<'_>, moves: &[Move], length: usize) -> Vec<Breakage> {
-        let mut by_missing = std::collections::BTreeMap::new();
+    fn breakages(&self, graph: &Graph<'_>, moves: &[Move]) -> Vec<Breakage> {
+        let length = self.length + 1;
+        let mut by_missing = BTreeMap::new();
         let wrong = moves.iter().filter(|&&step| self.target(graph, step) == Edge::Wrong);
         for bundle in wrong.flat_map(|&step| self.taking(step)) {
             let missing = (self.required & !bundle.used).count_ones() as usize;
@@ -206,7 +228,12 @@ impl<'a> Level<'a> {
             .collect()
     }
 
-    fn next(&self, graph: &Graph<'_>, moves: &[Move]) -> Level<'a> {
+    /// The level after this one, unless it might not fit in memory.
+    fn next(&self, graph: &Graph<'_>, moves: &[Move]) -> Option<Level<'a>> {
+        let bundles: usize = self.stops.iter().map(|stop| stop.bundles.len()).sum();
+        if bundles * (self.walk.set.len() - self.length) > MAX_BUNDLES {
+            return None;
+        }
         let arrival = |&step: &Move| match self.target(graph, step) {
             Edge::To(node) => Some((node, step)),
             Edge::Wrong | Edge::Unknown => None,
@@ -214,7 +241,12 @@ impl<'a> Level<'a> {
         let mut arrivals: Vec<(NodeId, Move)> = moves.par_iter().filter_map(arrival).collect();
         arrivals.par_sort_unstable_by_key(|&(node, _)| node);
         let stops = arrivals.par_chunk_by(|a, b| a.0 == b.0).map(|into| self.gather(into));
-        Level { room: self.room - 1, stops: stops.collect(), ..*self }
+        Some(Level {
+            length: self.length + 1,
+            room: self.room - 1,
+            stops: stops.collect(),
+            ..*self
+        })
     }
 
     /// The stop at the program where all of `arrivals` end.
