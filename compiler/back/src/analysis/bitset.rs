@@ -59,6 +59,11 @@ impl BitSet {
         }
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.high.iter().fold(self.low.count_ones(), |count, (_, bits)| count + bits.count_ones())
+            as usize
+    }
+
     pub(crate) fn union_with(&mut self, other: &BitSet) {
         self.low |= other.low;
         other.high.iter().for_each(|&(word, bits)| self.set_bits(word, bits));

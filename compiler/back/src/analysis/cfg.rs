@@ -62,11 +62,13 @@ impl Cfg {
     }
 
     /// The blocks that `block` leads to, each once.
+    #[inline]
     pub fn successors(&self, block: BlockId) -> &[BlockId] {
         &self.nodes[block].successors
     }
 
     /// The reachable blocks that lead to `block`, each once.
+    #[inline]
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
         &self.nodes[block].predecessors
     }
@@ -77,6 +79,7 @@ impl Cfg {
     }
 
     /// The position of a reachable block in [`Cfg::reverse_postorder`].
+    #[inline]
     pub fn rank(&self, block: BlockId) -> Option<u32> {
         self.nodes[block].rank
     }

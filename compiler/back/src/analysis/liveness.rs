@@ -27,6 +27,14 @@ impl LiveRegs {
         self.0.iter().map(Reg::from_index).filter(|&reg| reg != Reg::ZERO)
     }
 
+    pub(crate) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(crate) fn remove(&mut self, reg: Reg) {
+        self.0.remove(reg.index());
+    }
+
     pub(crate) fn union_with(&mut self, other: &LiveRegs) {
         self.0.union_with(&other.0);
     }

@@ -92,6 +92,7 @@ impl Ssa {
         ssa
     }
 
+    #[inline]
     fn new_value(&mut self, reg: Reg, source: Source) -> Value {
         self.values.push(ValueData { reg, source, first_input: 0, uses: 0, is_merged: false })
     }
@@ -233,6 +234,7 @@ impl Ssa {
         self.timeline_starts = starts;
     }
 
+    #[inline]
     fn position(&self, point: Point) -> usize {
         self.starts[point.block.index()] as usize + point.index
     }
@@ -243,15 +245,18 @@ impl Ssa {
     }
 
     /// The register that `value` is written to.
+    #[inline]
     pub(crate) fn reg(&self, value: Value) -> Reg {
         self.values[value].reg
     }
 
+    #[inline]
     pub(crate) fn source(&self, value: Value) -> Source {
         self.values[value].source
     }
 
     /// How many operands, calls, returns and used merges read `value`.
+    #[inline]
     pub(crate) fn uses(&self, value: Value) -> u32 {
         self.values[value].uses
     }
@@ -262,11 +267,13 @@ impl Ssa {
     }
 
     /// The values of an instruction's source operands, in the order that `visit_sources` has.
+    #[inline]
     pub(crate) fn sources(&self, point: Point) -> [Value; 2] {
         self.operands[self.position(point)].sources
     }
 
     /// The value of an instruction's destination operand.
+    #[inline]
     pub(crate) fn def(&self, point: Point) -> Value {
         self.operands[self.position(point)].def
     }
@@ -341,6 +348,7 @@ impl Default for SourceList {
 }
 
 impl SourceList {
+    #[inline]
     fn push(&mut self, value: Value) {
         self.values[self.len] = value;
         self.len += 1;
@@ -355,10 +363,12 @@ struct Held {
 }
 
 impl Held {
+    #[inline]
     fn get(&self, reg: Reg) -> Value {
         self.values[reg.index()]
     }
 
+    #[inline]
     fn set(&mut self, reg: Reg, value: Value, position: u32) {
         self.shadowed.push((reg, std::mem::replace(&mut self.values[reg.index()], value)));
         self.changes.push(Change { reg, position, value });

@@ -84,6 +84,7 @@ impl<'a> View<'a> {
     }
 
     /// What `value` is a copy of, in the end.
+    #[inline]
     pub(crate) fn root(&self, value: Value) -> Value {
         self.roots[value.index()]
     }
@@ -102,11 +103,13 @@ impl<'a> View<'a> {
     }
 
     /// The instruction that computed `value`, looking through copies.
+    #[inline]
     pub(crate) fn definition(&self, value: Value) -> Option<(Point, &'a Kind)> {
         let Source::Inst(point) = self.ssa.source(self.root(value)) else { return None };
         Some((point, &self.function[point]))
     }
 
+    #[inline]
     pub(crate) fn constant(&self, value: Value) -> Option<i64> {
         match self.definition(value) {
             Some((_, &Kind::Const { value, .. })) => Some(value),

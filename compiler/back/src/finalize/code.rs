@@ -33,6 +33,7 @@ pub(crate) enum Item {
 
 impl Item {
     /// The number of machine instructions.
+    #[inline]
     pub(crate) fn length(&self) -> u32 {
         match self {
             Item::Label(_) | Item::FixedWidth(_) => 0,

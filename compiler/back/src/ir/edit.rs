@@ -46,12 +46,14 @@ impl Function {
 
 impl Index<Point> for Function {
     type Output = Kind;
+    #[inline]
     fn index(&self, point: Point) -> &Kind {
         &self.blocks[point.block].insts[point.index].kind
     }
 }
 
 impl IndexMut<Point> for Function {
+    #[inline]
     fn index_mut(&mut self, point: Point) -> &mut Kind {
         &mut self.blocks[point.block].insts[point.index].kind
     }

@@ -31,6 +31,7 @@ impl Reg {
 
 impl Reg {
     /// `a0` to `a7`, or `fa0` to `fa7`.
+    #[inline]
     pub const fn argument(class: Class, position: u8) -> Reg {
         assert!(position < 8);
         match class {
@@ -40,36 +41,43 @@ impl Reg {
     }
 
     /// The virtual register with this number. A number belongs to one class within a function.
+    #[inline]
     pub const fn virtual_(number: u32, class: Class) -> Reg {
         Reg(FIRST_VIRTUAL + 2 * number + class as u32)
     }
 
     /// The inverse of [`Reg::index`].
+    #[inline]
     pub const fn from_index(index: usize) -> Reg {
         Reg(index as u32)
     }
 
     /// The position of this register in a table of all registers.
+    #[inline]
     pub const fn index(self) -> usize {
         self.0 as usize
     }
 
     /// The number of a virtual register.
+    #[inline]
     pub fn virtual_number(self) -> Option<u32> {
         self.0.checked_sub(FIRST_VIRTUAL).map(|packed| packed / 2)
     }
 
     /// Whether this register has yet to be given a home.
+    #[inline]
     pub const fn is_virtual(self) -> bool {
         self.0 >= FIRST_VIRTUAL
     }
 
     /// The machine register, unless this one is virtual.
+    #[inline]
     pub fn physical(self) -> Option<isa::Reg> {
         (!self.is_virtual()).then(|| isa::Reg::from_index(self.index()))
     }
 
     /// The register file.
+    #[inline]
     pub const fn class(self) -> Class {
         let is_float = if self.is_virtual() { self.0 % 2 == 1 } else { self.0 >= FIRST_FLOAT };
         if is_float { Class::Float } else { Class::Int }
@@ -77,16 +85,19 @@ impl Reg {
 }
 
 impl cranelift_entity::EntityRef for Reg {
+    #[inline]
     fn new(index: usize) -> Reg {
         Reg::from_index(index)
     }
 
+    #[inline]
     fn index(self) -> usize {
         Reg::index(self)
     }
 }
 
 impl From<isa::Reg> for Reg {
+    #[inline]
     fn from(reg: isa::Reg) -> Reg {
         Reg::from_index(reg.index())
     }
@@ -128,42 +139,50 @@ impl RegSet {
     pub const FOR_PASSES: RegSet = RegSet(Self::ALLOCATABLE.0 & !isa::Reg::T6.bit());
 
     /// The first `count` argument registers of a class.
+    #[inline]
     pub const fn arguments(class: Class, count: u8) -> RegSet {
         RegSet(((1 << count) - 1) << Reg::argument(class, 0).0)
     }
 
     /// The members that are of this class.
+    #[inline]
     pub const fn of_class(self, class: Class) -> RegSet {
         RegSet(self.0 & (0xffff_ffff << (FIRST_FLOAT * class as u32)))
     }
 
     /// Whether `reg` is a member.
+    #[inline]
     pub const fn contains(self, reg: Reg) -> bool {
         !reg.is_virtual() && self.0 >> reg.0 & 1 == 1
     }
 
     /// Whether there is no member.
+    #[inline]
     pub const fn is_empty(self) -> bool {
         self.0 == 0
     }
 
     /// The number of members.
+    #[inline]
     pub const fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
     /// The member with the lowest number.
+    #[inline]
     pub fn first(self) -> Option<Reg> {
         (!self.is_empty()).then(|| Reg(self.0.trailing_zeros()))
     }
 
     /// The members, lowest number first.
+    #[inline]
     pub fn iter(self) -> impl Iterator<Item = Reg> {
         isa::Reg::in_mask(self.0).map(Reg::from)
     }
 }
 
 impl From<Reg> for RegSet {
+    #[inline]
     fn from(reg: Reg) -> RegSet {
         RegSet(1u64.unbounded_shl(reg.0))
     }
@@ -171,12 +190,14 @@ impl From<Reg> for RegSet {
 
 impl<T: Into<RegSet>> BitOr<T> for RegSet {
     type Output = RegSet;
+    #[inline]
     fn bitor(self, other: T) -> RegSet {
         RegSet(self.0 | other.into().0)
     }
 }
 
 impl<T: Into<RegSet>> BitOrAssign<T> for RegSet {
+    #[inline]
     fn bitor_assign(&mut self, other: T) {
         *self = *self | other;
     }
@@ -184,6 +205,7 @@ impl<T: Into<RegSet>> BitOrAssign<T> for RegSet {
 
 impl BitAnd for RegSet {
     type Output = RegSet;
+    #[inline]
     fn bitand(self, other: RegSet) -> RegSet {
         RegSet(self.0 & other.0)
     }
@@ -191,12 +213,14 @@ impl BitAnd for RegSet {
 
 impl<T: Into<RegSet>> Sub<T> for RegSet {
     type Output = RegSet;
+    #[inline]
     fn sub(self, other: T) -> RegSet {
         RegSet(self.0 & !other.into().0)
     }
 }
 
 impl FromIterator<Reg> for RegSet {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = Reg>>(regs: I) -> RegSet {
         regs.into_iter().fold(RegSet::EMPTY, |set, reg| set | reg)
     }

@@ -10,6 +10,11 @@ use crate::fault::Faults;
 use crate::finalize::constant_length;
 use crate::ir::{Base, Class, Function, Kind, Module, Reg, RegSet};
 
+/// How many registers may be live at once before the cheapest are given up.
+const MAX_LIVE: usize = 128;
+/// A node with more neighbours is taken to fail the test of Briggs, which would visit them all.
+const MAX_COUNTED: usize = 256;
+
 /// The instructions that write a register.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) enum Definitions {
@@ -26,6 +31,8 @@ pub(super) struct Node {
     /// `None` if the code does not mention it.
     pub(super) class: Option<Class>,
     pub(super) neighbours: Vec<usize>,
+    /// How many of those have not been merged into others.
+    degree: usize,
     /// The physical registers that it interferes with, calls aside.
     forbidden: RegSet,
     /// What the calls that it lives through destroy.
@@ -40,12 +47,14 @@ pub(super) struct Node {
     is_carrier: bool,
     /// It is saved around calls already.
     was_saved: bool,
+    /// It has no hope of a colour, and some of its edges are missing.
+    is_abandoned: bool,
     pub(super) colour: Option<Reg>,
 }
 
 impl Node {
     pub(super) fn allowed(&self) -> RegSet {
-        self.class.map_or(RegSet::EMPTY, |class| {
+        self.class.filter(|_| !self.is_abandoned).map_or(RegSet::EMPTY, |class| {
             RegSet::FOR_PASSES.of_class(class) - self.forbidden - self.clobbered
         })
     }
@@ -68,7 +77,11 @@ impl Node {
 
     /// What keeping it in a temporary register, and saving that around calls, would cost.
     pub(super) fn save_cost(&self) -> f32 {
-        if self.calls > 0.0 && !self.was_saved { 2.0 * self.calls } else { f32::INFINITY }
+        if self.calls > 0.0 && !self.was_saved && !self.is_abandoned {
+            2.0 * self.calls
+        } else {
+            f32::INFINITY
+        }
     }
 
     pub(super) fn eviction_cost(&self) -> f32 {
@@ -109,13 +122,17 @@ impl Graph {
             edges: FxHashSet::default(),
             moves: Vec::new(),
         };
-        let liveness = Liveness::new(function, cfg);
         for (id, block) in &function.blocks {
             let weight = frequencies.of(id);
-            let mut live = liveness.before_terminator(function, cfg, id);
             block.terminator.visit_sources(|reg| graph.note(reg, |node| node.reads += weight));
+            block.insts.iter().for_each(|inst| graph.weigh(&inst.kind, weight, module));
+        }
+        let liveness = Liveness::new(function, cfg);
+        for (id, block) in &function.blocks {
+            let mut live = liveness.before_terminator(function, cfg, id);
             for inst in block.insts.iter().rev() {
-                graph.add_inst(&inst.kind, &live, weight, module, faults);
+                graph.thin_out(&mut live);
+                graph.add_conflicts(&inst.kind, &live, frequencies.of(id), faults);
                 live.step_over(&inst.kind);
             }
         }
@@ -129,16 +146,46 @@ impl Graph {
         }
     }
 
-    /// `live` is what is live after the instruction.
-    fn add_inst(
-        &mut self,
-        kind: &Kind,
-        live: &LiveRegs,
-        weight: f32,
-        module: &Module,
-        faults: &Faults,
-    ) {
+    fn weigh(&mut self, kind: &Kind, weight: f32, module: &Module) {
         kind.visit_sources(|reg| self.note(reg, |node| node.reads += weight));
+        let Some(rd) = kind.def() else { return };
+        let definition = if is_constant(kind, module) {
+            Definitions::Constant(kind.into_reg(Reg::ZERO))
+        } else {
+            Definitions::Various
+        };
+        self.note(rd, |node| {
+            (node.writes, node.definitions) =
+                (node.writes + weight, node.definitions.and(definition))
+        });
+        if let Kind::Copy { rs, .. } = *kind {
+            self.note(rd, |node| node.partners.push((rs, weight)));
+            self.note(rs, |node| node.partners.push((rd, weight)));
+            self.moves.extend(number(rd).zip(number(rs)).map(|(a, b)| (a, b, weight)));
+        }
+    }
+
+    /// Where far more registers are live than there are colours, gives up on the cheapest at once.
+    /// Their edges would make the graph quadratic, and they would be evicted all the same.
+    fn thin_out(&mut self, live: &mut LiveRegs) {
+        if live.len() > MAX_LIVE {
+            let mut crowd: Vec<(Reg, usize)> =
+                live.iter().filter_map(|reg| Some((reg, number(reg)?))).collect();
+            let worth = |index: usize| {
+                Some(&self.nodes[index])
+                    .filter(|node| !node.is_abandoned)
+                    .map_or(f32::MIN, Node::spill_cost)
+            };
+            crowd.sort_by(|a, b| worth(b.1).total_cmp(&worth(a.1)));
+            for &(reg, index) in crowd.iter().skip(MAX_LIVE / 2) {
+                self.nodes[index].is_abandoned = true;
+                live.remove(reg);
+            }
+        }
+    }
+
+    /// `live` is what is live after the instruction.
+    fn add_conflicts(&mut self, kind: &Kind, live: &LiveRegs, weight: f32, faults: &Faults) {
         if let Kind::Call(call) = kind {
             let clobbers = if faults.has(FLOATS_OVER_CALLS) {
                 call.clobbers.of_class(Class::Int)
@@ -152,15 +199,6 @@ impl Graph {
             }
         }
         let Some(rd) = kind.def() else { return };
-        let definition = if is_constant(kind, module) {
-            Definitions::Constant(kind.into_reg(Reg::ZERO))
-        } else {
-            Definitions::Various
-        };
-        self.note(rd, |node| {
-            (node.writes, node.definitions) =
-                (node.writes + weight, node.definitions.and(definition))
-        });
         // A move's two sides hold the same value, so they may share a register.
         let source = if let Kind::Copy { rs, .. } = *kind { Some(rs) } else { None };
         if live.contains(rd) || !faults.has(DEAD_DEFINITION) {
@@ -169,11 +207,6 @@ impl Graph {
                     other != rd && Some(other) != source && other.class() == rd.class()
                 })
                 .for_each(|other| self.interfere(rd, other));
-        }
-        if let Some(rs) = source {
-            self.note(rd, |node| node.partners.push((rs, weight)));
-            self.note(rs, |node| node.partners.push((rd, weight)));
-            self.moves.extend(number(rd).zip(number(rs)).map(|(a, b)| (a, b, weight)));
         }
     }
 
@@ -188,8 +221,10 @@ impl Graph {
 
     fn add_edge(&mut self, a: usize, b: usize) {
         if self.edges.insert(edge(a, b)) {
-            self.nodes[a].neighbours.push(b);
-            self.nodes[b].neighbours.push(a);
+            for (node, other) in [(a, b), (b, a)] {
+                self.nodes[node].neighbours.push(other);
+                self.nodes[node].degree += 1;
+            }
         }
     }
 
@@ -209,6 +244,14 @@ impl Graph {
                 self.merge(kept, merged);
             }
         }
+        // Merging leaves the nodes that are gone in their neighbours' lists, and moves within a node.
+        for index in 0..self.nodes.len() {
+            let Graph { nodes, coalesced, .. } = self;
+            nodes[index].neighbours.retain(|&other| coalesced.find(other) == other);
+            nodes[index].partners.retain(|&mut (partner, _)| {
+                number(partner).is_none_or(|other| coalesced.find(other) != index)
+            });
+        }
     }
 
     /// The tests of George and of Briggs.
@@ -218,26 +261,24 @@ impl Graph {
         if a.is_carrier || b.is_carrier || a.was_saved != b.was_saved || colours == 0 {
             return false;
         }
-        // A neighbour with a colour to spare that this pair cannot have is no threat.
-        let is_crowded = |&&other: &&usize| {
-            self.nodes[other].neighbours.len() >= self.nodes[other].allowed().len()
-        };
-        let added = b
-            .neighbours
-            .iter()
-            .filter(is_crowded)
-            .filter(|&&other| !self.edges.contains(&edge(kept, other)))
-            .count();
+        // A neighbour that is sure of a colour is no threat, and one that has been merged has no degree.
+        let is_crowded =
+            |&&other: &&usize| self.nodes[other].degree >= self.nodes[other].allowed().len().max(1);
+        let is_added = |&&other: &&usize| !self.edges.contains(&edge(kept, other));
+        let added = b.neighbours.iter().filter(is_crowded).filter(is_added).take(colours).count();
         added == 0 && colours == a.allowed().len()
-            || added + a.neighbours.iter().filter(is_crowded).take(colours).count() < colours
+            || a.neighbours.len() <= MAX_COUNTED
+                && added + a.neighbours.iter().filter(is_crowded).count() < colours
     }
 
     fn merge(&mut self, kept: usize, merged: usize) {
         self.coalesced.join(kept, merged);
         let old = std::mem::take(&mut self.nodes[merged]);
         for other in old.neighbours {
-            self.nodes[other].neighbours.retain(|&it| it != merged);
-            self.add_edge(kept, other);
+            if self.nodes[other].class.is_some() {
+                self.nodes[other].degree -= 1;
+                self.add_edge(kept, other);
+            }
         }
         let node = &mut self.nodes[kept];
         (node.forbidden, node.clobbered) =
