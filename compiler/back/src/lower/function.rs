@@ -2,7 +2,7 @@
 
 use cranelift_entity::PrimaryMap;
 use phasefuzz_front::typed::{self, Body, Expr, FunctionId, LocalId};
-use phasefuzz_front::types::{Scalar, TypeId, Types};
+use phasefuzz_front::types::{Scalar, Type, TypeId, Types};
 use phasefuzz_front::{Diagnostic, Loc};
 use phasefuzz_isa as isa;
 
@@ -144,8 +144,13 @@ impl Lowerer<'_> {
 
     fn allocate(&mut self, ty: TypeId, align: u64, role: SlotRole) -> Storage {
         let size = self.types.size(ty).max(1);
-        // Arrays and records are then filled a register at a time.
-        let align = if size >= XLEN { align.max(XLEN) } else { align };
+        let align = align.max(match self.types[ty] {
+            // The x86-64 ABI promises this, and C written there relies on it.
+            Type::Array { .. } if size >= STACK_ALIGN => STACK_ALIGN,
+            // Arrays and records are then filled a register at a time.
+            _ if size >= XLEN => XLEN,
+            _ => 1,
+        });
         // An object aligned more strictly than the stack lies somewhere in a larger slot.
         let slack = align.saturating_sub(STACK_ALIGN);
         let slot = self.code.function.slots.push(Slot {

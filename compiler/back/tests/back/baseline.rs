@@ -126,6 +126,13 @@ fn only_signed_arithmetic_and_indexing_promise_not_to_overflow() {
 }
 
 #[test]
+fn a_long_local_array_is_aligned_as_on_x86_64() {
+    let program = baseline("void f(void) { char a[7], b[15], c[16]; a[0] = b[0] = c[0] = 0; }");
+    let locals = program.functions[0].slots.values().filter(|slot| slot.role == SlotRole::Local);
+    assert_eq!(locals.map(|slot| slot.align).collect::<Vec<_>>(), [1, 8, 16]);
+}
+
+#[test]
 fn a_huge_frame_is_refused_by_name() {
     for locals in ["char a[1L << 30] = {[(1L << 30) - 1] = 1};", "char a[200 << 20], b[200 << 20];"]
     {
