@@ -138,6 +138,8 @@ fn in_context(word: u32) -> String {
         Kind::Jump if op == Op::Jalr => format!("lla {rs1}, 1f - {imm}; {this}; {}; 1:", sled(2)),
         Kind::Branch | Kind::Jump if imm > 0 => format!("{this}; {}", sled(imm + 4)),
         Kind::Branch | Kind::Jump => format!("j 1f; {}; j 2f; 1: {this}; 2:", sled(4 - imm)),
+        // QEMU 7.2 goes on counting in the upper half when the lower one is zero.
+        _ if op == Op::Ctzw => format!("slli {rs1}, {rs1}, 32; srli {rs1}, {rs1}, 32; {this}"),
         _ => this,
     }
 }
