@@ -12,30 +12,31 @@ const MAX_RECORDED_DEPTH: usize = 1 << 18;
 #[derive(Clone, Copy, Default)]
 struct Saved([u64; 2], [u64; 10]);
 
+/// Where the two runs of a [`Saved`] start.
+type Starts = (Reg, Reg);
+const INTS: Starts = (Reg::S0, Reg::S2);
+const FLOATS: Starts = (Reg::FS0, Reg::FS2);
+
 impl Saved {
     #[inline(always)]
-    fn ints(registers: &Registers) -> Saved {
-        Saved(registers.run(Reg::S0), registers.run(Reg::S2))
+    fn new(registers: &Registers, starts: Starts) -> Saved {
+        Saved(*registers.run(starts.0), *registers.run(starts.1))
     }
 
-    #[inline(always)]
-    fn floats(registers: &Registers) -> Saved {
-        Saved(registers.run(Reg::FS0), registers.run(Reg::FS2))
-    }
-
-    #[inline(always)]
     fn values(&self) -> impl Iterator<Item = u64> {
         self.0.iter().chain(&self.1).copied()
     }
 
-    /// Compares without branches or a call, so that it compiles to a few vector instructions.
+    /// Compares without a branch or a call, so that it compiles to a few vector instructions.
     #[inline(always)]
-    fn same_as(&self, other: &Saved) -> bool {
-        #[inline(always)]
-        fn difference<const N: usize>(a: &[u64; N], b: &[u64; N]) -> u64 {
-            (0..N).fold(0, |bits, index| bits | a[index] ^ b[index])
+    fn is_in(&self, registers: &Registers, starts: Starts) -> bool {
+        let (two, ten): (&[u64; 2], &[u64; 10]) =
+            (registers.run(starts.0), registers.run(starts.1));
+        let mut lanes = [self.0[0] ^ two[0], self.0[1] ^ two[1]];
+        for index in 0..ten.len() {
+            lanes[index % 2] |= self.1[index] ^ ten[index];
         }
-        difference(&self.0, &other.0) | difference(&self.1, &other.1) == 0
+        lanes[0] | lanes[1] == 0
     }
 }
 
@@ -77,9 +78,9 @@ impl Calls {
             return false;
         };
         (frame.return_address, frame.resume, frame.sp) = (return_address, resume, sp);
-        frame.ints = Saved::ints(registers);
+        frame.ints = Saved::new(registers, INTS);
         if self.watch_floats {
-            frame.floats = Saved::floats(registers);
+            frame.floats = Saved::new(registers, FLOATS);
         }
         self.depth += 1;
         true
@@ -157,8 +158,8 @@ impl Calls {
     #[inline(always)]
     fn is_intact(&self, frame: &Frame, registers: &Registers) -> bool {
         frame.sp == registers[Reg::SP]
-            && frame.ints.same_as(&Saved::ints(registers))
-            && (!self.watch_floats || frame.floats.same_as(&Saved::floats(registers)))
+            && frame.ints.is_in(registers, INTS)
+            && (!self.watch_floats || frame.floats.is_in(registers, FLOATS))
     }
 }
 

@@ -10,6 +10,8 @@ use crate::fetch::JumpCache;
 use crate::memory::Memory;
 
 #[derive(Default)]
+// The registers come first, which makes the host's instructions that reach them shortest.
+#[repr(C)]
 pub(crate) struct Hart {
     pub(crate) registers: Registers,
     pub(crate) float: FloatStatus,
@@ -31,8 +33,8 @@ pub struct Registers(
 impl Registers {
     /// The `N` registers from `first` on.
     #[inline(always)]
-    pub(crate) fn run<const N: usize>(&self, first: Reg) -> [u64; N] {
-        std::array::from_fn(|offset| self.0[first.index() + offset])
+    pub(crate) fn run<const N: usize>(&self, first: Reg) -> &[u64; N] {
+        self.0[first.index()..].first_chunk().expect("the run is within the registers")
     }
 
     /// Gives each register in `mask` a value of its own, so that swapping two is noticed.

@@ -101,8 +101,8 @@ impl Run<'_> {
     }
 
     fn arguments(&self, signature: &Signature) -> ([Value; Signature::MAX_PARAMETERS], VaList) {
-        let ints: [u64; 8] = self.hart.registers.run(Reg::A0);
-        let floats: [u64; 8] = self.hart.registers.run(Reg::FA0);
+        let ints: [u64; 8] = *self.hart.registers.run(Reg::A0);
+        let floats: [u64; 8] = *self.hart.registers.run(Reg::FA0);
         let (mut int_count, mut float_count) = (0, 0);
         let mut arguments = [Value::Void; Signature::MAX_PARAMETERS];
         for (argument, &ty) in arguments.iter_mut().zip(signature.parameters) {

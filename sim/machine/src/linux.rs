@@ -148,7 +148,7 @@ impl Run<'_> {
     /// Serves an `ecall`.
     pub(crate) fn system_call(&mut self) -> Result<(), End> {
         use call::*;
-        let [a, b, c, d, _, _, _, number] = self.hart.registers.run(Reg::A0);
+        let [a, b, c, d, _, _, _, number] = *self.hart.registers.run(Reg::A0);
         self.hart.memory.reach(self.sp(), self.sp());
         let (seconds, nanoseconds) =
             (self.instructions / 1_000_000_000, self.instructions % 1_000_000_000);

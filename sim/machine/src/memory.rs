@@ -127,7 +127,11 @@ impl Memory {
     fn host_address(&self, address: u64, width: usize) -> Option<*mut u8> {
         assert!(width as u64 <= WIDEST);
         let Window { floor, end, host } = self.window;
-        (address >= floor && address < end)
+        if address < floor {
+            std::hint::cold_path();
+            return None;
+        }
+        (address < end)
             .then(|| std::ptr::with_exposed_provenance_mut(host.wrapping_add(address as usize)))
     }
 

@@ -59,8 +59,10 @@ macro_rules! pairs {
 type AddiSp = MoveSp<{ Op::Addi as u8 }>;
 
 pairs! {
-    plain: Addi Addiw Add Addw Lui Slli Srli Andi Xor Mulw Slt
-        Ld Lw Lbu Sd Sw Beq Bne Blt Bge Fld Fsd FaddD FmulD;
+    plain: Addi Addiw Add Addw Sub Subw Lui Auipc Mul Mulw Slt Sltu
+        Slli Slliw Srli Srliw And Andi Or Xor
+        Ld Lw Lbu Sd Sw Sb Beq Bne Blt Bge Bltu
+        Fld Flw Fsd FaddD FsubD FmulD;
     first: AddiSp = AddiSp;
     last: Goto Return IndirectCall NearCall;
 }
