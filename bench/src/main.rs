@@ -8,6 +8,7 @@ mod mutants;
 mod neighbours;
 mod orders;
 mod reduction;
+mod simulation;
 mod usual_loop;
 
 use clap::Parser;
@@ -31,6 +32,8 @@ enum Benchmark {
     Cases(cases::Args),
     /// Swapped opcodes in GCC's output that 100 programs expose, beside Csmith
     Mutants(mutants::Args),
+    /// Short and long programs in the simulator, beside `qemu-riscv64`
+    Simulation(simulation::Args),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -41,5 +44,6 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Reduction(args) => reduction::run(args),
         Benchmark::Cases(args) => cases::run(args),
         Benchmark::Mutants(args) => mutants::run(args),
+        Benchmark::Simulation(args) => simulation::run(args),
     })
 }

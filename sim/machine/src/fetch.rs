@@ -11,7 +11,12 @@ use crate::hart::Hart;
 use crate::threaded::Cursor;
 use crate::{Code, End, Executable, Trap, Unsupported};
 
-const PAGE: u64 = 2048;
+/// The page of a short run, which should decode little that it does not execute.
+const SMALL_PAGE: u64 = 512;
+/// The page of a long run, whose jumps should stay within a chunk.
+const LARGE_PAGE: u64 = 1 << 20;
+/// The instructions after which a run counts as long.
+pub(crate) const LONG_RUN: u64 = 1 << 21;
 /// Past this many pages, all are dropped and decoding starts over.
 const MAX_PAGES: usize = 1 << 14;
 const CACHE_BITS: u32 = 9;
@@ -48,12 +53,14 @@ pub(crate) struct Text<'a> {
     executable: &'a Executable,
     /// Chunks decoded during the run, by their first address.
     pages: FxHashMap<u64, Code>,
+    /// The instructions executed since the last flush.
+    age: u64,
 }
 
 impl<'a> Text<'a> {
     /// Starts a run, in which nothing may refer to the code of the last.
     pub(crate) fn new(executable: &'a Executable, hart: &mut Hart) -> Text<'a> {
-        let mut text = Text { executable, pages: FxHashMap::default() };
+        let mut text = Text { executable, pages: FxHashMap::default(), age: 0 };
         text.flush(hart);
         text
     }
@@ -63,6 +70,17 @@ impl<'a> Text<'a> {
         hart.jumps.clear();
         hart.calls.forget_slots();
         self.pages.clear();
+        self.age = 0;
+    }
+
+    /// Notes that `executed` more instructions have run. No cursor may be held across this.
+    #[inline]
+    pub(crate) fn grow_older(&mut self, executed: u64, hart: &mut Hart) {
+        let age = self.age + executed;
+        if (self.age + 1..=age).contains(&LONG_RUN) && !self.pages.is_empty() {
+            self.flush(hart);
+        }
+        self.age = age;
     }
 
     #[inline]
@@ -85,18 +103,20 @@ impl<'a> Text<'a> {
             self.flush(hart);
         }
         let (region_start, bytes) = hart.memory.code_around(address).ok_or(Trap::Fetch(address))?;
-        if address >= Code::LIMIT - 2 * PAGE {
+        if address >= Code::LIMIT - 2 * LARGE_PAGE {
             return Err(Unsupported::Feature("code above 4 GiB").into());
         }
         // A page can start in the middle of an instruction or hold data, and then decoding from its
         // start may step over `address`.
-        let page = address / PAGE * PAGE;
-        for start in [page.max(region_start), address] {
+        let size = if self.age < LONG_RUN { SMALL_PAGE } else { LARGE_PAGE };
+        let page = address / size * size;
+        for (start, end) in [(page.max(region_start), page + size), (address, address + SMALL_PAGE)]
+        {
             let code = match self.pages.entry(start) {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => {
                     // The last instruction may reach two bytes into the next page.
-                    let end = bytes.len().min((page + PAGE + 2 - region_start) as usize);
+                    let end = bytes.len().min((end + 2 - region_start) as usize);
                     entry.insert(Code::decode(start, &bytes[(start - region_start) as usize..end]))
                 }
             };

@@ -14,7 +14,7 @@ const PAGE: u64 = 4096;
 const PROCESS_ID: u64 = 1000;
 /// One bit for each letter of RV64IMAFDC.
 const HARDWARE_CAPABILITIES: u64 = 0x112d;
-/// How many bytes a system call moves for the cost of one instruction.
+/// How many bytes a system call clears for the cost of one instruction.
 const BYTES_PER_INSTRUCTION: u64 = 8;
 
 /// The numbers of the system calls.

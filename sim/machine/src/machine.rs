@@ -7,11 +7,12 @@ use phasefuzz_isa::eval::Flags;
 use phasefuzz_libc::{Function, Heap, Library};
 
 use crate::code::Needs;
-use crate::fetch::Text;
+use crate::fetch::{LONG_RUN, Text};
 use crate::hart::Hart;
 use crate::library::RETURN_TO_LIBRARY;
 use crate::linux::Process;
-use crate::{AbiChecks, Console, End, Executable, Observer, Options, Outcome, Stream, threaded};
+use crate::threaded::{self, Cursor};
+use crate::{AbiChecks, Console, End, Executable, Observer, Options, Outcome, Stream};
 
 /// The most addresses in a backtrace.
 const BACKTRACE_DEPTH: usize = 12;
@@ -130,21 +131,32 @@ impl Run<'_> {
                 self.call_library(function)?;
                 continue;
             }
-            let mut at = self.text.locate(self.pc, self.hart)?;
-            if self.observer.is_none() {
-                let executed;
-                (at, executed) =
-                    threaded::run(self.hart, at, self.options.fuel - self.instructions);
-                self.instructions += executed;
-                self.pc = at.slot().address.into();
+            let (at, before) = (self.text.locate(self.pc, self.hart)?, self.instructions);
+            match self.observer {
+                None => self.run_threaded(at)?,
+                Some(_) => self.step_straight(at)?,
             }
-            if let Some(next) = at.following() {
-                if self.instructions >= self.options.fuel {
-                    return Err(End::OutOfFuel);
-                }
-                self.step(at, next)?;
-            }
+            self.text.grow_older(self.instructions - before, self.hart);
         }
+    }
+
+    /// Runs the threaded interpreter for as far as it goes, then one step of the complete one.
+    fn run_threaded(&mut self, at: Cursor) -> Result<(), End> {
+        let fuel = (self.options.fuel - self.instructions).min(LONG_RUN);
+        let (at, executed) = threaded::run(self.hart, at, fuel);
+        self.instructions += executed;
+        self.pc = at.slot().address.into();
+        at.following().map_or(Ok(()), |next| self.step(at, next).map(drop))
+    }
+
+    /// Steps until the program leaves the straight line.
+    fn step_straight(&mut self, mut at: Cursor) -> Result<(), End> {
+        while let Some(next) = at.following()
+            && self.step(at, next)?
+        {
+            at = next;
+        }
+        Ok(())
     }
 
     /// Counts `cost` instructions.

@@ -1,16 +1,20 @@
 //! The complete interpreter: one instruction at a time, with every check and every fault.
 
-use phasefuzz_isa::eval::{self, Flags};
+use phasefuzz_isa::eval;
 use phasefuzz_isa::{Csr, Format, Inst, Kind, Op, Reg};
 
 use crate::machine::Run;
 use crate::memory::{little_endian, put_little_endian};
 use crate::threaded::Cursor;
-use crate::{End, Retired, Trap, Unsupported};
+use crate::{End, Retired, Trap, Unsupported, Violation};
 
 impl Run<'_> {
     /// Executes the instruction in the slot `at`, which is at `pc` and is followed by `next`.
-    pub(crate) fn step(&mut self, at: Cursor, next: Cursor) -> Result<(), End> {
+    /// Says whether the program goes on at `next`, and that cursor is still valid.
+    pub(crate) fn step(&mut self, at: Cursor, next: Cursor) -> Result<bool, End> {
+        if self.instructions >= self.options.fuel {
+            return Err(End::OutOfFuel);
+        }
         let address = self.pc;
         if let Some(observer) = &mut self.observer {
             observer.before(address, &self.hart.registers);
@@ -31,10 +35,11 @@ impl Run<'_> {
                 &self.hart.registers,
             );
         }
-        Ok(())
+        Ok(self.pc == following && !matches!(inst.op.kind(), Kind::System | Kind::Jump))
     }
 
     /// Gives the address of the instruction to execute after this one.
+    #[inline(always)]
     fn perform(&mut self, inst: Inst, next: Cursor) -> Result<u64, End> {
         let Inst { op, rd, rs1, rs2, .. } = inst;
         let (a, b, imm) = (self.hart.registers[rs1], self.hart.registers[rs2], inst.imm as u64);
@@ -67,6 +72,7 @@ impl Run<'_> {
         }
     }
 
+    #[inline(never)]
     fn float(&mut self, inst: Inst) -> Result<Option<u64>, Trap> {
         let status = &mut self.hart.float;
         let rounding = match inst.op.format().is_rounded() {
@@ -74,7 +80,7 @@ impl Run<'_> {
             false => inst.rounding,
         };
         let sources = [inst.rs1, inst.rs2, inst.rs3].map(|source| self.hart.registers[source]);
-        let mut flags: Flags = status.flags;
+        let mut flags = status.flags;
         let result = eval::float(inst.op, sources, rounding, &mut flags);
         status.raise(flags);
         Ok(result)
@@ -118,12 +124,22 @@ impl Run<'_> {
         if inst.rd == Reg::RA {
             calls.enter(registers, link, Some(next))?;
         } else if inst.op == Op::Jalr && (is_ret(&inst) || calls.is_return(registers, target)) {
-            calls.leave(registers, target)?;
+            match calls.leave(registers, target) {
+                Err(Violation::WrongReturn { .. }) if self.follows_auipc_ra() => {}
+                result => result?,
+            }
         }
         self.set_register(inst.rd, link);
         Ok(target)
     }
 
+    /// GCC makes a far jump through `ra`, whose second half can look just like `ret`.
+    fn follows_auipc_ra(&mut self) -> bool {
+        let previous = self.text.locate(self.pc.wrapping_sub(4), self.hart);
+        previous.is_ok_and(|at| (at.slot().op, at.slot().rd) == (Some(Op::Auipc), Reg::RA))
+    }
+
+    #[inline(never)]
     fn system(&mut self, inst: Inst) -> Result<(), End> {
         match inst.op {
             Op::Ecall => self.system_call()?,

@@ -49,6 +49,11 @@ fn a_jump_to_the_label_after_a_recursive_call_is_no_return() {
 }
 
 #[test]
+fn a_far_jump_through_ra_is_no_return() {
+    assert_eq!(end(&framed("auipc ra, 1; ret; .zero 4088")), End::Exit(1));
+}
+
+#[test]
 fn sp_is_aligned_at_a_call() {
     let end = call_thrice("addi sp, sp, -8; call main");
     assert!(matches!(end, End::Abi(Violation::MisalignedStack(_))));

@@ -51,7 +51,7 @@ fn the_clock_counts_instructions_and_random_bytes_repeat() {
 #[test]
 fn code_is_found_after_data_and_across_pages() {
     // The second half of the word reads as the start of a long instruction.
-    let body = "li a0, 0; j 1f; .word 0x00030001; 1: li t0, 3
+    let body = "li a0, 0; j 1f; .word 0x00030001; 1: li t0, 1500
                 2: .rept 1500; addi a0, a0, 1; .endr; addi t0, t0, -1; bnez t0, 2b";
-    assert_eq!(run(body, b"").end, End::Exit(4500u32 as u8));
+    assert_eq!(run(body, b"").end, End::Exit((1500 * 1500) as u8));
 }
