@@ -19,8 +19,8 @@ use phasefuzz_harness::{front, generator, reduce, threads};
 use phasefuzz_render::{Align, Table};
 
 use crate::cases::{Size, median};
+use crate::csmith;
 
-const CSMITH_HEADERS: &str = "/usr/include/csmith";
 /// Csmith's programs are taken from around its median size.
 const CSMITH_BYTES: std::ops::Range<usize> = 40_000..100_000;
 const SEEDS: std::ops::Range<u64> = 1..200;
@@ -102,7 +102,7 @@ fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, 
     let (scratch, pool) = (Scratch::new()?, threads::pool(None)?);
     let reduction = FileReduction {
         c_options: front::Options {
-            include_dirs: vec![CSMITH_HEADERS.into()],
+            include_dirs: vec![csmith::HEADERS.into()],
             ..Default::default()
         },
         order: Some(Order::core()),
@@ -111,7 +111,7 @@ fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, 
         out: scratch.path().into(),
     };
     for seed in SEEDS {
-        let Some(text) = program(source, seed, scratch.path())? else { continue };
+        let Some(text) = program(source, seed)? else { continue };
         let path = scratch.write("program.c", &text)?;
         let (started, cpu_before) = (Instant::now(), own_cpu_time());
         // Some of Csmith's programs never end.
@@ -130,12 +130,11 @@ fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, 
     bail!("no {source:?} program shows {}", fault.name)
 }
 
-fn program(source: Source, seed: u64, folder: &Path) -> Result<Option<String>> {
+fn program(source: Source, seed: u64) -> Result<Option<String>> {
     Ok(match source {
         Source::Generated => Some(generator::from_seed(seed, &Default::default()).source()),
         Source::Csmith => {
-            let text =
-                Tool::CSMITH.args(["--seed", &seed.to_string()]).current_dir(folder).succeed()?;
+            let (text, _) = csmith::generate(seed)?;
             Some(String::from_utf8(text)?).filter(|text| CSMITH_BYTES.contains(&text.len()))
         }
     })
@@ -155,7 +154,7 @@ fn run_cvise(text: &str, fault: &str, phasefuzz: &Path, cap: Duration) -> Result
         .env("PHASEFUZZ", phasefuzz)
         .env("ORDER", Order::core().to_string())
         .env("FAULT", fault)
-        .env("HEADERS", CSMITH_HEADERS)
+        .env("HEADERS", csmith::HEADERS)
         .env("TMPDIR", scratch.path());
     let (started, cpu_before) = (Instant::now(), children_cpu_time());
     let output = cvise.timeout(cap).run()?;

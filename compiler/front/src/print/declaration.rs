@@ -3,6 +3,12 @@
 use super::Printer;
 use crate::syntax::*;
 
+const MAX_MEMBERS_ON_A_LINE: usize = 3;
+
+fn defines_record(member: &Member) -> bool {
+    matches!(member, Member::Fields(Specifiers { base: BaseType::Record(record), .. }, _) if record.members.is_some())
+}
+
 impl Printer {
     pub(super) fn function(&mut self, function: &Function) {
         self.specifiers(&function.specifiers);
@@ -146,10 +152,22 @@ impl Printer {
             (self.pack, self.wanted_pack) = (record.pack, Some(record.pack));
         }
         self.push(" ");
-        self.braced_lines(members, |this, member| match member {
-            Member::Fields(specifiers, fields) => this.declared(specifiers, fields, Self::field),
-            Member::StaticAssert(assertion) => this.static_assert(assertion),
-        });
+        if members.len() > MAX_MEMBERS_ON_A_LINE || members.iter().any(defines_record) {
+            return self.braced_lines(members, Self::member);
+        }
+        self.push("{ ");
+        for member in members {
+            self.member(member);
+            self.push(" ");
+        }
+        self.push("}");
+    }
+
+    fn member(&mut self, member: &Member) {
+        match member {
+            Member::Fields(specifiers, fields) => self.declared(specifiers, fields, Self::field),
+            Member::StaticAssert(assertion) => self.static_assert(assertion),
+        }
     }
 
     fn field(&mut self, Field { declarator, width }: &Field) {

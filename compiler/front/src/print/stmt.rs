@@ -93,7 +93,7 @@ impl Printer {
             self.stmt(body);
             self.indents -= 1;
         } else {
-            self.push(" ");
+            self.push(if matches!(body.kind, Empty) { "" } else { " " });
             self.stmt(body);
         }
     }

@@ -20,7 +20,7 @@ use std::time::Duration;
 
 use phasefuzz_generator as generator;
 
-use self::propose::{CLEAN_UP, FINISH, SCHEDULE};
+use self::propose::{CLEAN_UP, FINISH, LAST_RESORT, SCHEDULE};
 use self::search::Search;
 use crate::judge::Behaviour;
 use crate::program::TestProgram;
@@ -77,7 +77,10 @@ pub fn reduce(
             }
         }
         if !search.shorten_order() && !progressed {
-            break;
+            if !search.run(&LAST_RESORT) {
+                break;
+            }
+            search.exhaust(&CLEAN_UP);
         }
     }
     search.exhaust(&FINISH);

@@ -4,6 +4,7 @@ use phasefuzz_front::Loc;
 use phasefuzz_front::syntax::*;
 
 use super::View;
+use super::types::drop_definition;
 use crate::reduce::edit::Proposal;
 use crate::reduce::survey::Tree;
 
@@ -75,11 +76,19 @@ fn join<T>(list: &mut Vec<T>, later: Loc, declaration: fn(&mut T) -> Option<&mut
     };
     let (before, rest) = list.split_at_mut(at);
     let Some(moved) = declaration(&mut rest[0]) else { return };
-    let is_alike = |other: &&mut Declaration| {
-        Specifiers { loc: later, ..other.specifiers.clone() } == moved.specifiers
-    };
+    let wanted = Specifiers { loc: Loc::NONE, ..moved.specifiers.clone() };
+    let is_alike = |other: &&mut Declaration| as_mention(&other.specifiers) == wanted;
     if let Some(earlier) = before.iter_mut().rev().map_while(declaration).find(is_alike) {
         earlier.declarators.append(&mut moved.declarators);
         list.remove(at);
     }
+}
+
+/// How a later declaration would write these specifiers.
+fn as_mention(specifiers: &Specifiers) -> Specifiers {
+    let mut mention = Specifiers { loc: Loc::NONE, ..specifiers.clone() };
+    if let BaseType::Record(record) = &mut mention.base {
+        drop_definition(record);
+    }
+    mention
 }

@@ -74,5 +74,8 @@ pub const SCHEDULE: &[Transformation] = &[
     hopeful(expressions::simplify_literals),
 ];
 
+/// Runs only when a round achieves nothing, because it fixes a value that later edits would change.
+pub const LAST_RESORT: Transformation = hopeful(output::compare_with_expected);
+
 /// Runs last, because variables that share a declaration are harder to change.
 pub const FINISH: Transformation = likely(layout::join_declarations);

@@ -13,44 +13,47 @@ use crate::reduce::survey::{
 
 /// A statement becomes one that returns or prints a value that it worked with.
 pub fn report_directly(view: &View) -> Vec<Proposal> {
-    let can_print = view
-        .bindings
-        .foreign
-        .iter()
-        .chain(view.bindings.iter().map(|(_, binding)| &binding.name))
-        .any(|name| name == "printf");
+    let declared = view.bindings.iter().map(|(_, binding)| &binding.name);
+    let can_print = view.bindings.foreign.iter().chain(declared).any(|name| name == "printf");
     let mut proposals = Vec::new();
     for function in functions(view.unit) {
-        function.each_stmt(|stmt| {
-            let Some(expr) = evaluated(stmt) else { return };
-            let is_effect = matches!(stmt.kind, StmtKind::Expr(_));
-            let mut reported = if is_effect { operands(expr) } else { Vec::new() };
-            reported.push(expr);
-            for value in reported.into_iter().filter(|value| !is_literal(value)) {
-                let Some(seen) = view.facts.values(value.loc) else { continue };
-                if !returns_void(function) {
-                    proposals.push(return_instead(function, stmt, value.clone()));
-                }
-                // An exit status keeps only eight bits, and a comparison sees them all.
-                if let Some(expected) = constant(seen.first).filter(|_| is_main(function)) {
-                    proposals.push(return_instead(
-                        function,
-                        stmt,
-                        Expr::binary(BinaryOp::Eq, value.clone(), expected),
-                    ));
-                }
-                if can_print {
-                    let print = Stmt::from(
-                        Expr::name("printf")
-                            .call(vec![Expr::string(conversion(seen.first)), value.clone()]),
-                    );
-                    proposals
-                        .push(Proposal::new().stmt(stmt.loc, move |_| vec![print.clone()]).done());
-                }
+        each_reportable(view, function, |stmt, value, seen| {
+            if !returns_void(function) {
+                proposals.push(return_instead(function, stmt, value.clone()));
+            }
+            if can_print {
+                let print = Stmt::from(Expr::name("printf").call(vec![Expr::string(conversion(seen)), value.clone()]));
+                proposals.push(Proposal::new().stmt(stmt.loc, move |_| vec![print.clone()]).done());
             }
         });
     }
     proposals
+}
+
+/// A statement of `main` becomes `return value == 123`, which shows a difference in any bit, where
+/// an exit status keeps only eight.
+pub fn compare_with_expected(view: &View) -> Vec<Proposal> {
+    let mut proposals = Vec::new();
+    for main in functions(view.unit).filter(|function| is_main(function)) {
+        each_reportable(view, main, |stmt, value, seen| {
+            let comparison = constant(seen).map(|expected| Expr::binary(BinaryOp::Eq, value.clone(), expected));
+            proposals.extend(comparison.map(|comparison| return_instead(main, stmt, comparison)));
+        });
+    }
+    proposals
+}
+
+/// Each statement, with each number that it computes at or near its top, and the first value of that.
+fn each_reportable(view: &View, function: &Function, mut see: impl FnMut(&Stmt, &Expr, Number)) {
+    function.each_stmt(|stmt| {
+        let Some(expr) = evaluated(stmt) else { return };
+        let parts = if let StmtKind::Expr(_) = stmt.kind { operands(expr) } else { Vec::new() };
+        for value in parts.into_iter().chain([expr]).filter(|value| !is_literal(value)) {
+            if let Some(seen) = view.facts.values(value.loc) {
+                see(stmt, value, seen.first);
+            }
+        }
+    });
 }
 
 /// Replaces `stmt` by a `return`, and drops what then cannot be reached.

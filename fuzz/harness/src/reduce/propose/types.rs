@@ -108,12 +108,14 @@ fn give_tag(base: &mut BaseType, name: &Name) {
 fn mention_only(base: &mut BaseType, name: &Name) {
     give_tag(base, name);
     match base {
-        BaseType::Record(record) => {
-            (record.members, record.attributes, record.pack) = Default::default()
-        }
+        BaseType::Record(record) => drop_definition(record),
         BaseType::Enum(_) => *base = BaseType::Int,
         _ => {}
     }
+}
+
+pub fn drop_definition(record: &mut Record) {
+    (record.members, record.attributes, record.pack) = Default::default();
 }
 
 /// A type becomes `int` or another short one, and loses what decorates it.
@@ -153,6 +155,7 @@ enum Simplification {
     NoStorage,
     NoQualifiers,
     NoAttributes,
+    NoTag,
     NoWidth(Loc),
 }
 
@@ -175,6 +178,7 @@ fn simplifications(specifiers: &Specifiers) -> Vec<Simplification> {
     );
     let mut has_attributes = !specifiers.attributes.is_empty();
     if let Record(record) = &specifiers.base {
+        changes.extend(record.members.is_some().then_some(Simplification::NoTag));
         has_attributes |= !record.attributes.is_empty() || record.pack.is_some();
         changes.extend(
             fields(record)
@@ -197,6 +201,7 @@ impl Simplification {
                     (record.attributes, record.pack) = Default::default();
                 }
             }
+            (Self::NoTag, BaseType::Record(record)) => record.tag = None,
             (Self::NoWidth(loc), BaseType::Record(record)) => {
                 for member in record.members.iter_mut().flatten() {
                     if let Member::Fields(_, fields) = member {
@@ -207,7 +212,7 @@ impl Simplification {
                     }
                 }
             }
-            (Self::NoWidth(_), _) => {}
+            (Self::NoTag | Self::NoWidth(_), _) => {}
         }
     }
 }
