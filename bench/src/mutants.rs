@@ -2,7 +2,8 @@
 //!
 //! GCC compiles each program at `-O1`. For each swap of an opcode for a near neighbour, one of the
 //! program's instructions with that opcode is swapped, at a place that only the seed decides. The
-//! swap is exposed if some program then prints something else or ends differently.
+//! swap is exposed if some program then prints something else or ends differently. A second figure
+//! also counts a swap that shows only when every instruction with the opcode is swapped.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,6 +17,7 @@ use phasefuzz_harness::{files, generator, toolchain};
 use phasefuzz_render::{Align, Table};
 use rayon::prelude::*;
 
+use crate::csmith;
 use crate::neighbours::{self, Swap};
 
 /// A program that runs longer than this is taken never to end, and exposes nothing.
@@ -43,6 +45,8 @@ pub struct Args {
 struct Tally {
     planted: u64,
     shown: u64,
+    /// Whether it showed at one place or, failing that, at all of a program's places together.
+    shown_at_all: bool,
 }
 
 /// What some programs did.
@@ -57,10 +61,11 @@ impl Score {
     fn merge(mut self, other: Self) -> Self {
         self.opcodes.extend(other.opcodes);
         self.endless += other.endless;
-        for (swap, Tally { planted, shown }) in other.swaps {
+        for (swap, Tally { planted, shown, shown_at_all }) in other.swaps {
             let tally = self.swaps.entry(swap).or_default();
             tally.planted += planted;
             tally.shown += shown;
+            tally.shown_at_all |= shown_at_all;
         }
         self
     }
@@ -71,11 +76,8 @@ impl Score {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let ours =
-        |seed, _: &Scratch| Ok(generator::from_seed(seed, &Default::default()).source().into());
-    let csmith = |seed: u64, scratch: &Scratch| {
-        Tool::CSMITH.args(["--seed", &seed.to_string()]).current_dir(scratch.path()).succeed()
-    };
+    let ours = |seed| Ok(generator::from_seed(seed, &Default::default()).source().into());
+    let csmith = |seed| Ok(csmith::generate(seed)?.0);
     let mut scores = vec![("phasefuzz", score(&args, ours)?)];
     if !args.no_csmith {
         scores.push(("Csmith", score(&args, csmith)?));
@@ -87,24 +89,27 @@ pub fn run(args: Args) -> Result<()> {
     let mut swaps = Vec::new();
     let mut left_out = Vec::new();
     for opcode in &opcodes {
-        let before = swaps.len();
         swaps.extend(neighbours::swaps_of(opcode));
-        if swaps.len() == before {
-            ensure!(neighbours::stands_alone(opcode), "no neighbour is listed for `{opcode}`");
+        if neighbours::stands_alone(opcode) {
             left_out.push(opcode.as_str());
+        } else {
+            ensure!(neighbours::is_listed(opcode), "no neighbour is listed for `{opcode}`");
         }
     }
 
     let mut out = io::stdout().lock();
     writeln!(out, "{}\n{}", details(&scores, &swaps, args.all), summary(&scores, &swaps))?;
     writeln!(out, "No other opcode takes the same operands as: {}", left_out.join(", "))?;
+    for (swap, reason) in neighbours::HARMLESS {
+        writeln!(out, "{swap} is left out: {reason}")?;
+    }
     Ok(())
 }
 
-fn score(args: &Args, write: impl Fn(u64, &Scratch) -> Result<Vec<u8>> + Sync) -> Result<Score> {
+fn score(args: &Args, write: impl Fn(u64) -> Result<Vec<u8>> + Sync) -> Result<Score> {
     let one = |seed| {
         let scratch = Scratch::new()?;
-        let source = scratch.write("program.c", write(seed, &scratch)?)?;
+        let source = scratch.write("program.c", write(seed)?)?;
         mutate(&compile(&source)?, seed).with_context(|| format!("seed {seed}"))
     };
     let seeds = (args.seed..args.seed + args.programs).into_par_iter();
@@ -112,7 +117,7 @@ fn score(args: &Args, write: impl Fn(u64, &Scratch) -> Result<Vec<u8>> + Sync) -
 }
 
 fn compile(source: &Path) -> Result<String> {
-    let flags = ["-O1", "-fno-pie", "-w", "-I/usr/include/csmith", "-S", "-o", "-"];
+    let flags = ["-O1", "-fno-pie", "-w", "-I", csmith::HEADERS, "-S", "-o", "-"];
     Ok(String::from_utf8(Tool::GCC.args(flags).arg(source).succeed()?)?)
 }
 
@@ -162,14 +167,28 @@ fn mutate(assembly: &str, seed: u64) -> Result<Score> {
             let mut hasher = DefaultHasher::new();
             (seed, swap).hash(&mut hasher);
             let site = sites[hasher.finish() as usize % sites.len()];
-            let mutant = [&assembly[..site], swap.to, &assembly[site + opcode.len()..]].concat();
             // The neighbour may not take these operands, as with a shift by 40 in 32 bits.
-            let Ok(outcome) = run(&mutant, 2 * right.instructions + 1_000_000) else { continue };
-            let shown = outcome.end != right.end || outcome.stdout != right.stdout;
-            score.swaps.insert(swap, Tally { planted: 1, shown: shown.into() });
+            let mut shows = |sites: &[usize]| {
+                let outcome =
+                    run(&swapped(assembly, swap, sites), 2 * right.instructions + 1_000_000)
+                        .ok()?;
+                Some(outcome.end != right.end || outcome.stdout != right.stdout)
+            };
+            let Some(shown) = shows(&[site]) else { continue };
+            let shown_at_all = shown || (sites.len() > 1 && shows(&sites) == Some(true));
+            score.swaps.insert(swap, Tally { planted: 1, shown: shown.into(), shown_at_all });
         }
     }
     Ok(score)
+}
+
+fn swapped(assembly: &str, swap: Swap, sites: &[usize]) -> String {
+    let (mut mutant, mut copied) = (String::with_capacity(assembly.len()), 0);
+    for &site in sites {
+        mutant.extend([&assembly[copied..site], swap.to]);
+        copied = site + swap.from.len();
+    }
+    mutant + &assembly[copied..]
 }
 
 fn details(scores: &[(&str, Score)], swaps: &[Swap], all: bool) -> Table {
@@ -178,8 +197,8 @@ fn details(scores: &[(&str, Score)], swaps: &[Swap], all: bool) -> Table {
         Table::new([("swap (programs that show it)", Align::Left)].into_iter().chain(columns));
     for swap in swaps.iter().filter(|swap| all || scores[0].1.tally(swap).shown == 0) {
         let tallies = scores.iter().map(|(_, score)| score.tally(swap));
-        let cells = tallies.map(|Tally { planted, shown }| format!("{shown} of {planted}"));
-        table.row([format!("{} to {}", swap.from, swap.to)].into_iter().chain(cells));
+        let cells = tallies.map(|Tally { planted, shown, .. }| format!("{shown} of {planted}"));
+        table.row([swap.to_string()].into_iter().chain(cells));
     }
     table
 }
@@ -188,7 +207,8 @@ fn summary(scores: &[(&str, Score)], swaps: &[Swap]) -> Table {
     let share = |part: u64, whole: u64| {
         format!("{part} of {whole} ({:.1}%)", 100.0 * part as f64 / whole as f64)
     };
-    let figures = ["swaps exposed", "single mutants that show", "endless programs"];
+    let figures =
+        ["exposed at one place", "at one or all", "single mutants that show", "endless programs"];
     let mut table = Table::new(
         [("generator", Align::Left)].into_iter().chain(figures.map(|name| (name, Align::Right))),
     );
@@ -197,6 +217,7 @@ fn summary(scores: &[(&str, Score)], swaps: &[Swap]) -> Table {
         table.row([
             name.to_string(),
             share(sum(|tally| tally.shown.min(1)), swaps.len() as u64),
+            share(sum(|tally| tally.shown_at_all.into()), swaps.len() as u64),
             share(sum(|tally| tally.shown), sum(|tally| tally.planted)),
             score.endless.to_string(),
         ]);

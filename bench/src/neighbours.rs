@@ -1,10 +1,18 @@
 //! Which opcodes are near neighbours: those that take the same operands and differ in one respect.
 
+use std::fmt;
+
 /// One opcode written where another was meant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Swap {
     pub from: &'static str,
     pub to: &'static str,
+}
+
+impl fmt::Display for Swap {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} to {}", self.from, self.to)
+    }
 }
 
 /// Pairs of neighbours, as GCC spells them. Each is swapped both ways.
@@ -26,21 +34,37 @@ const PAIRS: &[&str] = &[
     // What happens on a tie.
     "blt/ble bgt/bge bltu/bleu bgtu/bgeu flt.s/fle.s flt.d/fle.d fgt.s/fge.s fgt.d/fge.d",
     // The operation.
-    "add/sub addw/subw or/xor and/or ori/xori andi/ori neg/not beq/bne seqz/snez lui/auipc",
+    "add/sub addw/subw or/xor and/or ori/xori andi/ori neg/not beq/bne seqz/snez",
     "fadd.s/fsub.s fadd.d/fsub.d fneg.s/fabs.s fneg.d/fabs.d fmin.s/fmax.s fmin.d/fmax.d",
 ];
 
-/// The swaps that replace `opcode`.
+/// Swaps that change no valid program, and why.
+pub const HARMLESS: [(Swap, &str); 3] = [
+    (Swap { from: "fmv.s", to: "fmv.d" }, "it copies the whole register, the float included"),
+    (Swap { from: "fcvt.w.s", to: "fcvt.l.s" }, SAME_IN_RANGE),
+    (Swap { from: "fcvt.w.d", to: "fcvt.l.d" }, SAME_IN_RANGE),
+];
+
+const SAME_IN_RANGE: &str = "the two differ only where the conversion to `int` is undefined";
+
+/// The swaps that replace `opcode`, but for the [`HARMLESS`] ones.
 pub fn swaps_of(opcode: &str) -> impl Iterator<Item = Swap> {
     let pairs =
         PAIRS.iter().flat_map(|line| line.split(' ')).filter_map(|pair| pair.split_once('/'));
     let swaps = pairs.flat_map(|(a, b)| [Swap { from: a, to: b }, Swap { from: b, to: a }]);
-    swaps.filter(move |swap| swap.from == opcode)
+    swaps.filter(move |swap| {
+        swap.from == opcode && HARMLESS.iter().all(|(harmless, _)| harmless != swap)
+    })
+}
+
+/// Whether `opcode` has a neighbour.
+pub fn is_listed(opcode: &str) -> bool {
+    PAIRS.iter().flat_map(|line| line.split([' ', '/'])).any(|name| name == opcode)
 }
 
 /// Whether `opcode` loads a constant, jumps or touches the floating-point flags, and so has no
 /// neighbour that computes almost the same.
 pub fn stands_alone(opcode: &str) -> bool {
-    let alone = "li la lla call tail j jr jalr ret nop ebreak frflags fsflags";
+    let alone = "li lui la lla call tail j jr jalr ret nop ebreak frflags fsflags";
     alone.split(' ').any(|name| name == opcode)
 }
