@@ -30,6 +30,8 @@ const KEPT: &[Feature] = &[
     Hex,
     For,
     Break,
+    Structs,
+    Unions,
 ];
 
 /// A form of statement.
@@ -59,6 +61,9 @@ pub(crate) enum StmtShape {
     CopyBytes,
     Heap,
     List,
+    Scan,
+    Interleave,
+    Diamond,
 }
 
 const STATEMENTS: Table<StmtShape> = &[
@@ -86,6 +91,9 @@ const STATEMENTS: Table<StmtShape> = &[
     (StmtShape::CopyBytes, 3, &[Library, Pointers]),
     (StmtShape::Heap, 2, &[Heap]),
     (StmtShape::List, 1, &[Structs, Pointers, Arrays]),
+    (StmtShape::Scan, 3, &[Strings]),
+    (StmtShape::Interleave, 8, &[Functions, Globals]),
+    (StmtShape::Diamond, 6, &[]),
 ];
 
 /// A form of integer expression.
@@ -118,12 +126,12 @@ const EXPRESSIONS: Table<ExprShape> = &[
     (ExprShape::Cast, 24, &[Casts]),
     (ExprShape::Condition, 14, &[]),
     (ExprShape::Conditional, 5, &[Conditional]),
-    (ExprShape::Select, 4, &[Conditional]),
+    (ExprShape::Select, 7, &[Conditional]),
     (ExprShape::Guarded, 3, &[Conditional]),
     (ExprShape::Identity, 4, &[]),
-    (ExprShape::Constants, 5, &[]),
+    (ExprShape::Constants, 12, &[]),
     (ExprShape::Echo, 14, &[]),
-    (ExprShape::Bits, 4, &[Shifts, Bitwise]),
+    (ExprShape::Bits, 8, &[Shifts, Bitwise]),
     (ExprShape::FromFloat, 7, &[Floats, Casts]),
     (ExprShape::Call, 8, &[Functions]),
     (ExprShape::Library, 2, &[Library]),
@@ -203,7 +211,7 @@ impl Mix {
     pub fn draw(dice: &mut Dice, allowed: Features) -> Self {
         let kept = |feature| {
             let percent = match feature {
-                Arrays | Pointers | Structs | Shifts | Char | Short | Conditional | C99 => 92,
+                Arrays | Pointers | Shifts | Char | Short | Conditional | C99 => 92,
                 Floats | Typedefs | Enums => 50,
                 _ => 80,
             };

@@ -41,6 +41,8 @@ pub(super) struct Callee {
     /// Whether it has so many statements that `main` should call it, with several inputs.
     pub is_large: bool,
     pub is_called: bool,
+    /// A global number that it is sure to read or, unless it is pure, to write.
+    pub subject: Option<ExprId>,
 }
 
 impl Builder<'_, '_> {

@@ -82,6 +82,13 @@ impl Builder<'_, '_> {
 
     /// The subject and the bound of a comparison, and whether to tie them.
     fn integer_sides(&mut self, ty: IntType, depth: u32) -> (ExprId, ExprId, bool) {
+        if self.dice.chance(15) {
+            // The range of the subject settles this, or just fails to.
+            let (subject, limit) = self.bounded();
+            let near = Number::int(ty.promoted(), limit + self.dice.pick(&[-1, 0, 1]));
+            let far = self.edge(Scalar::Int(ty.promoted()));
+            return (subject, self.exprs.constant(self.dice.pick(&[near, far])), false);
+        }
         let subject = self.integer(ty, depth);
         match self.dice.below(10) {
             0..3 => (subject, self.free_bound(subject), true),
@@ -135,5 +142,20 @@ impl Builder<'_, '_> {
         let pointer = self.repeatable(|this| this.read(Goal::Pointer))?;
         let other = self.repeatable(|this| this.value_of(this.type_of(pointer), u8::MAX))?;
         Some(self.exprs.compare(self.dice.pick(&[CompareOp::Eq, CompareOp::Ne]), pointer, other))
+    }
+
+    /// A value whose range an optimiser can work out, and one end of that range.
+    fn bounded(&mut self) -> (ExprId, i128) {
+        let counters = self.scope.iter().filter_map(|slot| Some((slot.variable, slot.range?)));
+        if let Some((counter, (low, high))) = self.dice.pick_from(counters) {
+            return (self.var(counter), self.dice.pick(&[low, high]).into());
+        }
+        let (value, ty) = (self.integer_operand(), self.narrow_type());
+        if self.sometimes(Feature::Bitwise, 50) {
+            let mask = self.dice.pick(&[1, 7, 255, 2047]);
+            return (self.exprs.with_int(BinaryOp::And, value, mask), mask);
+        }
+        let value = if self.has(Feature::Casts) { self.exprs.cast(ty, value) } else { value };
+        (value, self.dice.pick(&[ty.min_value(), ty.max_value()]))
     }
 }

@@ -93,6 +93,12 @@ impl Builder<'_, '_> {
         }
     }
 
+    /// An integer type, more often a narrow one.
+    pub(super) fn narrow_type(&mut self) -> IntType {
+        let [a, b, c] = [(); 3].map(|()| self.storage_type());
+        a.min(b).min(c)
+    }
+
     /// Small structs are the common case, and two members fill the two registers that one may take.
     fn struct_members(&mut self, is_packed: bool) -> Members {
         let has_bit_fields = self.sometimes(Feature::BitFields, 35);
@@ -127,7 +133,7 @@ impl Builder<'_, '_> {
 
     /// A record that is short enough to initialise several of on one line.
     fn small_record_type(&mut self) -> Option<Type> {
-        self.record_type().filter(|&ty| self.chapter.types.size(ty) <= 20)
+        self.record_type().filter(|&ty| self.chapter.types.size(ty) <= 28)
     }
 
     fn large_array_type(&mut self) -> Type {
@@ -143,7 +149,7 @@ impl Builder<'_, '_> {
             1 | 2 => {
                 (self.chapter.types.array(number, self.dice.between(2, 3)), self.dice.between(2, 3))
             }
-            3..6 => (self.small_record_type().unwrap_or(number), self.dice.between(2, 4)),
+            3..7 => (self.small_record_type().unwrap_or(number), self.dice.between(2, 4)),
             _ => (number, self.dice.pick(&[2, 3, 4, 4, 5, 6, 8])),
         };
         self.chapter.types.array(element, length)
@@ -218,10 +224,10 @@ impl Builder<'_, '_> {
     fn declare_global(&mut self) {
         let ty = self.variable_type(0, 35);
         let Some(initializer) = self.initializer(ty, true) else { return };
-        let is_pointer = matches!(ty, Type::Pointer(..));
+
         let style = match self.dice.below(16) {
             0..5 if self.has(Feature::Static) => Style::Static,
-            5 if self.has(Feature::Const) && !is_pointer => Style::Const,
+            5 if self.has(Feature::Const) => Style::Const,
             6 if self.has(Feature::C11) => Style::Aligned,
             _ => Style::Plain,
         };
@@ -231,6 +237,26 @@ impl Builder<'_, '_> {
         let slot = self.expose(variable);
         slot.is_writable = style != Style::Const;
         slot.is_addressable = is_addressable && slot.is_writable;
+    }
+
+    /// Declares a global pointer to `function` or its `twin`, or a table of them.
+    pub(super) fn declare_function_table(&mut self, function: FunctionId, twin: FunctionId) {
+        let mut ty = Type::Routine(function);
+        if self.sometimes(Feature::Arrays, 40) {
+            ty = self.chapter.types.array(ty, 2);
+        }
+        let Some(initializer) = self.initializer(ty, true) else { return };
+        let style = match self.dice.below(3) {
+            0 if self.has(Feature::Const) => Style::Const,
+            1 if self.has(Feature::Static) => Style::Static,
+            _ => Style::Plain,
+        };
+        let variable = self.add_global("g", ty, style, initializer);
+        self.expose(variable).is_writable = style != Style::Const;
+        for each in [function, twin] {
+            self.chapter.functions[each].needs_prototype = true;
+        }
+        self.lines += 2;
     }
 
     /// Declares a local of some type.

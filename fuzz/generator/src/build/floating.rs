@@ -18,7 +18,9 @@ impl Builder<'_, '_> {
                 let operand = self.floating(ty, inner);
                 self.exprs.unary(UnaryOp::Negate, operand)
             }
-            2 | 3 if self.has(Feature::Conditional) => self.select(|this| this.floating_leaf(ty)),
+            2 | 3 | 9 if self.has(Feature::Conditional) => {
+                self.select(|this| this.floating_leaf_or_zero(ty))
+            }
             4 | 5 if self.has(Feature::Library) => self.magnitude(ty, inner),
             6 | 7 if self.has(Feature::Casts) => {
                 let operand = self.number(depth);
@@ -40,7 +42,7 @@ impl Builder<'_, '_> {
 
     pub(super) fn floating_right_operand(&mut self, op: BinaryOp, ty: Scalar) -> ExprId {
         match (op, self.dice.below(10)) {
-            (BinaryOp::Mul | BinaryOp::Div, 0..5) => {
+            (BinaryOp::Mul, 0..5) | (BinaryOp::Div, 3..6) => {
                 let factor = edges::floating_factor(&mut self.dice);
                 self.floating_constant(ty, factor)
             }
@@ -69,6 +71,12 @@ impl Builder<'_, '_> {
         let source = self.mix.integers.roll(&mut self.dice);
         let integer = self.integer(source, 0);
         self.exprs.cast(Type::Number(ty), integer)
+    }
+
+    /// A variable, or a zero of its sign that only a run can tell.
+    fn floating_leaf_or_zero(&mut self, ty: Scalar) -> ExprId {
+        let value = self.floating_leaf(ty);
+        if self.dice.chance(40) { self.exprs.with_int(BinaryOp::Mul, value, 0) } else { value }
     }
 
     /// `fabs(x)`, or its square root.

@@ -127,7 +127,13 @@ impl Builder<'_, '_> {
             signature,
             is_large: matches!(role, Role::Worker(_)),
             is_called: false,
+            subject: self.frame.subject,
         });
+        if let (Some(twin), Role::Helper) = (twin, role)
+            && self.sometimes(Feature::Globals, 60)
+        {
+            self.declare_function_table(function, twin);
+        }
     }
 
     fn reserve(&mut self, signature: &Signature, role: Role) -> FunctionId {
@@ -259,26 +265,33 @@ impl Builder<'_, '_> {
     fn helper_body(&mut self) {
         self.frame.exits.can_return = true;
         self.dice.begin_section();
+        self.frame.subject = self.dice.chance(70).then(|| self.global_number()).flatten();
         if !self.frame.is_pure {
-            self.store_outside();
+            let pointee = self.dice.chance(60).then(|| self.pointee_of_parameter()).flatten();
+            for target in [self.frame.subject, pointee].into_iter().flatten() {
+                if self.dice.chance(50) { self.push_update(target) } else { self.store_to(target) }
+            }
         }
         let lines = self.dice.pick(&[0, 0, 1, 2, 4]);
         self.fill(lines);
     }
 
-    /// Stores through a parameter or to a global.
-    fn store_outside(&mut self) {
-        let variables = &self.chapter.variables;
-        let outside = (0..self.scope.len()).filter(|&index| {
+    /// A number in some global that can be written.
+    fn global_number(&mut self) -> Option<ExprId> {
+        let is_fit = |&index: &usize| self.scope[index].depth == 0 && self.scope[index].is_writable;
+        let slot = self.dice.pick_from((0..self.scope.len()).filter(is_fit))?;
+        self.scope[slot].is_unobserved = true;
+        Some(self.with_fixed_paths(|this| this.find_within(slot, Goal::Number, Use::Read))?.expr)
+    }
+
+    /// A number that some parameter points to.
+    fn pointee_of_parameter(&mut self) -> Option<ExprId> {
+        let is_fit = |&index: &usize| {
             let slot = &self.scope[index];
-            slot.depth == 0 || matches!(variables[slot.variable].ty, Type::Pointer(..))
-        });
-        let slot = self.dice.pick_from(outside.rev().take(4));
-        if let Some(place) = slot.and_then(|slot| self.find_within(slot, Goal::Number, Use::Write))
-        {
-            let value = self.number_of(self.type_of(place.expr), 1);
-            self.push_assignment(place.expr, value);
-        }
+            slot.depth > 0 && matches!(self.chapter.variables[slot.variable].ty, Type::Pointer(..))
+        };
+        let slot = self.dice.pick_from((0..self.scope.len()).filter(is_fit))?;
+        Some(self.find_within(slot, Goal::Number, Use::Write)?.expr)
     }
 
     fn worker_body(&mut self, lines: u32, first_slot: usize) {
@@ -348,6 +361,9 @@ impl Builder<'_, '_> {
     /// A result of type `ty` that depends on each unobserved variable from `first_slot` on.
     fn combined(&mut self, first_slot: usize, ty: Type) -> ExprId {
         let mut result = self.number_of(ty, 1);
+        if let Some(subject) = self.frame.subject {
+            result = self.exprs.binary(BinaryOp::Add, result, subject);
+        }
         for slot in first_slot..self.scope.len() {
             if self.scope[slot].is_unobserved
                 && let Some(part) = self.find_within(slot, Goal::Number, Use::Read)
@@ -394,7 +410,15 @@ impl Builder<'_, '_> {
         let target = self.exprs.add(Type::Routine(partner), Kind::Function(partner));
         let args = self.exprs.add_list(&args);
         let mut result = self.exprs.add(signature.result, Kind::Call(target, args));
-        if self.dice.chance(45) {
+        let shape = self.dice.below(3);
+        if shape == 0 {
+            // An accumulator can make a loop of this. The call cannot change the other operand.
+            self.sequencing.private_only = true;
+            let operand = self.with_fixed_paths(|this| this.read(Goal::Exactly(signature.result)));
+            self.sequencing.private_only = false;
+            let op = self.dice.pick(&[BinaryOp::Add, BinaryOp::Add, BinaryOp::Mul]);
+            result = self.exprs.binary(op, operand.unwrap_or(depth), result);
+        } else if shape == 1 {
             self.declare(signature.result, result).is_unobserved = true;
             result = self.combined(first_slot, signature.result);
         }

@@ -71,6 +71,30 @@ impl Builder<'_, '_> {
         Some(())
     }
 
+    /// A branch around one small change to a variable, or between two that end alike.
+    pub(super) fn diamond(&mut self, room: u32) -> Option<()> {
+        let variable = *self.integer_locals(1).first()?;
+        let (condition, change) = if self.dice.chance(50) {
+            let (first, by) = (self.dice.chance(60), self.dice.pick(&[1, 1, -1]));
+            (self.branch_condition(first), self.step(variable, by))
+        } else {
+            let mut own = Some(variable);
+            let (condition, [_, other]) =
+                self.selection(|this| own.take().unwrap_or_else(|| this.integer_operand()));
+            (condition, self.exprs.assign(variable, other))
+        };
+        let (mut then, mut otherwise) = (vec![Stmt::Expr(change)], Block::new());
+        if room > 5 && self.dice.chance(40) {
+            let target = self.target(Goal::Number)?.expr;
+            let tail = self.update(target);
+            then.push(Stmt::Expr(tail));
+            otherwise.push(Stmt::Expr(tail));
+            self.lines += 2;
+        }
+        self.push(Stmt::If(condition, then, otherwise));
+        Some(())
+    }
+
     /// A flag that one branch sets and a later one tests, so that the jumps can be threaded.
     pub(super) fn flag(&mut self, room: u32) {
         self.scoped(|this| {

@@ -29,11 +29,7 @@ impl Builder<'_, '_> {
             ExprShape::Unary => Some(self.unary(ty, inner)),
             ExprShape::Cast => Some(self.cast(ty, depth)),
             ExprShape::Condition => Some(self.truth_value(inner)),
-            ExprShape::Conditional => {
-                let condition = self.condition(0);
-                let (then, otherwise) = (self.integer(ty, inner), self.leaf_or_constant(ty));
-                Some(self.exprs.conditional(condition, then, otherwise))
-            }
+            ExprShape::Conditional => Some(self.conditional(ty, inner)),
             ExprShape::Select => Some(self.select(|this| this.leaf(ty))),
             ExprShape::Guarded => self.guarded(ty),
             ExprShape::Identity => Some(self.identity(ty, inner)),
@@ -116,9 +112,7 @@ impl Builder<'_, '_> {
                 let value = Number::Int(IntType::Int, self.chapter.enumerators[index].1.into());
                 (value, Spelling::Enumerator(index as u8))
             }
-            (Scalar::Int(_), 3) if self.has(Feature::Char) => {
-                (Number::Int(IntType::Int, self.dice.between(32, 126).into()), Spelling::Character)
-            }
+            (Scalar::Int(_), 3) if self.has(Feature::Char) => return self.character(),
             (Scalar::Int(int @ IntType::ULong), 4) if self.has(Feature::Sizeof) => {
                 let measured = self.mix.integers.roll(&mut self.dice);
                 let spelling = Spelling::SizeOf(self.chapter.types.intern(measured.into()));
@@ -130,6 +124,12 @@ impl Builder<'_, '_> {
             }
         };
         self.exprs.add(Type::Number(value.ty()), Kind::Named(value, spelling))
+    }
+
+    /// A printable character constant.
+    pub(super) fn character(&mut self) -> ExprId {
+        let value = Number::Int(IntType::Int, self.dice.between(32, 126).into());
+        self.exprs.add(Type::INT, Kind::Named(value, Spelling::Character))
     }
 
     /// `base` with a constant that makes it `target` the first time: an edge that cannot be folded.
@@ -144,6 +144,16 @@ impl Builder<'_, '_> {
         if self.dice.chance(8) {
             let (base, target) = (self.leaf(ty), self.edge(Scalar::Int(ty)));
             return self.landing_on(base, target);
+        }
+        if self.sometimes(Feature::Casts, 15) {
+            // An extension or truncation, which a compiler may merge into the operator.
+            let other = self.mix.integers.roll(&mut self.dice);
+            let value = self.leaf(other);
+            return if self.type_of(value) == ty.into() {
+                value
+            } else {
+                self.exprs.cast(ty, value)
+            };
         }
         let depth = if self.dice.chance(25) { 0 } else { depth };
         self.integer(ty, depth)
@@ -221,19 +231,42 @@ impl Builder<'_, '_> {
         if self.type_of(operand) == ty.into() { operand } else { self.exprs.cast(ty, operand) }
     }
 
-    /// An absolute value, a minimum or a maximum, written with `?:`.
-    pub(super) fn select(&mut self, mut operand: impl FnMut(&mut Self) -> ExprId) -> ExprId {
+    /// An absolute value, a minimum, a maximum or a clamp at zero, written with `?:`.
+    pub(super) fn select(&mut self, operand: impl FnMut(&mut Self) -> ExprId) -> ExprId {
+        let (condition, mut arms) = self.selection(operand);
+        self.dice.shuffle(&mut arms);
+        self.exprs.conditional(condition, arms[0], arms[1])
+    }
+
+    /// A comparison and two values to choose between by it, the first of them from `operand`.
+    pub(super) fn selection(
+        &mut self,
+        mut operand: impl FnMut(&mut Self) -> ExprId,
+    ) -> (ExprId, [ExprId; 2]) {
         let op = self.dice.pick(&[CompareOp::Lt, CompareOp::Le, CompareOp::Gt, CompareOp::Ge]);
-        let value = self.repeatable(&mut operand);
-        let (bound, other) = if self.dice.chance(45) {
-            (self.exprs.int(0), self.exprs.unary(UnaryOp::Negate, value))
-        } else {
-            let other = self.repeatable(operand);
-            (other, other)
+        let (value, zero) = (self.repeatable(&mut operand), self.exprs.int(0));
+        let (bound, other) = match self.dice.below(10) {
+            0..4 => (zero, self.exprs.unary(UnaryOp::Negate, value)),
+            4..7 => (zero, zero),
+            _ => {
+                let other = self.repeatable(operand);
+                (other, other)
+            }
         };
-        let condition = self.exprs.compare(op, value, bound);
-        let (then, otherwise) = if self.dice.chance(50) { (value, other) } else { (other, value) };
-        self.exprs.conditional(condition, then, otherwise)
+        (self.exprs.compare(op, value, bound), [value, other])
+    }
+
+    /// `?:` on any condition. Its arms are often one apart, so that it can do without a branch.
+    fn conditional(&mut self, ty: IntType, depth: u32) -> ExprId {
+        let condition = self.condition(0);
+        let mut arms = if self.dice.chance(35) {
+            let base = self.repeatable(|this| this.leaf_or_constant(ty));
+            [base, self.exprs.with_int(BinaryOp::Add, base, 1)]
+        } else {
+            [self.integer(ty, depth), self.leaf_or_constant(ty)]
+        };
+        self.dice.shuffle(&mut arms);
+        self.exprs.conditional(condition, arms[0], arms[1])
     }
 
     /// An operation that traps or overflows if it is moved out from under its test.
@@ -289,7 +322,7 @@ impl Builder<'_, '_> {
         let left =
             if depth > 1 { self.constants(ty, depth - 1) } else { self.constant(Scalar::Int(ty)) };
         let other = self.mix.integers.roll(&mut self.dice);
-        if self.dice.chance(20) {
+        if self.dice.chance(30) {
             let (op, right) = (self.relation(), self.constant(Scalar::Int(other)));
             return self.exprs.compare(op, left, right);
         }
@@ -331,15 +364,23 @@ impl Builder<'_, '_> {
         }
     }
 
-    /// A field extracted by shifts or a mask, or a rotation.
+    /// A field extracted by shifts, a mask or a cast, or a rotation.
     fn bit_idiom(&mut self, ty: IntType) -> ExprId {
-        let value = self.repeatable(|this| this.leaf(ty));
+        let mut value = self.repeatable(|this| this.leaf(ty));
+        if self.sometimes(Feature::Casts, 50) {
+            let narrower = self.narrow_type();
+            value = self.exprs.cast(narrower, value);
+        }
         let width = self.type_of(value).promoted().integer().map_or(32, IntType::width);
         let count = edges::shift_count(&mut self.dice, width);
-        let shape = self.dice.below(3);
+        let shape = self.dice.pick(&[0, 0, 1, 2]);
         let first = if shape == 0 { BinaryOp::Shr } else { BinaryOp::Shl };
         let shifted = self.exprs.with_int(first, value, count);
         match shape {
+            0 if self.sometimes(Feature::Casts, 50) => {
+                let narrower = self.narrow_type();
+                self.exprs.cast(narrower, shifted)
+            }
             0 => self.exprs.with_int(
                 BinaryOp::And,
                 shifted,

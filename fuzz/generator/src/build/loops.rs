@@ -157,10 +157,17 @@ impl Builder<'_, '_> {
         let trips =
             Some(self.elements_of(row).1.min(self.spare_trips())).filter(|&trips| trips >= 2)?;
         let ty = if self.dice.chance(60) { IntType::Int } else { self.storage_type() };
-        let count = self.count_below(ty, trips);
-        let lines = self.dice.below(room.min(5) - 1);
+        let count = if self.dice.chance(75) {
+            self.count_below(ty, trips)
+        } else {
+            self.count_down(ty, trips)
+        };
+        let lines = if self.dice.chance(50) { 0 } else { self.dice.below(room.min(5) - 1) };
         self.repeat(count, true, |this, counter| {
-            let element = this.element(row, counter);
+            let range =
+                this.scope.last().and_then(|slot| slot.range).expect("the counter has a range");
+            let index = this.index_following(counter, range, this.elements_of(row).1);
+            let element = this.element(row, index);
             this.visit_element(element, is_written);
             this.fill(lines);
         });

@@ -1,6 +1,7 @@
 //! Runs of statements on memory: stores that feed, hide or overlap one another, and the heap.
 
 use phasefuzz_front::syntax::RecordKind;
+use phasefuzz_front::typed::BinaryOp;
 use phasefuzz_front::types::IntType;
 use phasefuzz_reference::Number;
 
@@ -11,9 +12,10 @@ use crate::Feature;
 use crate::model::*;
 
 impl Builder<'_, '_> {
-    fn store_to(&mut self, target: ExprId) {
+    pub(super) fn store_to(&mut self, target: ExprId) {
         let value = self.number_of(self.type_of(target), 1);
-        self.push_assignment(target, value);
+        let store = self.exprs.assign(target, value);
+        self.push_store(store);
     }
 
     /// A store, then something that may or may not overwrite it, then a load.
@@ -42,6 +44,36 @@ impl Builder<'_, '_> {
             _ => {}
         }
         self.observe(&[place]);
+        Some(())
+    }
+
+    /// The same call twice, or in a loop, among accesses to a global that the callee uses.
+    pub(super) fn interleave(&mut self) -> Option<()> {
+        self.frame.sink.filter(|_| !self.frame.is_pure)?;
+        let callee = self.pick_callee(|callee| callee.subject.is_some())?;
+        let (subject, is_pure) =
+            (self.callees[callee].subject?, self.callees[callee].signature.is_pure);
+        self.provide_arguments(callee);
+        let call = self.call(callee)?;
+        let round = |this: &mut Self| {
+            match this.dice.below(3) {
+                0 => this.observe(&[subject]),
+                1 => this.store_to(subject),
+                _ => this.push_update(subject),
+            }
+            this.push_call(call, is_pure);
+        };
+        if self.frame.repeats <= 4 && self.dice.chance(40) {
+            self.plain_loop(3, |this, _| round(this));
+        } else {
+            self.push_call(call, is_pure);
+            round(self);
+        }
+        if self.dice.chance(40) {
+            self.store_to(subject)
+        } else {
+            self.observe(&[subject])
+        }
         Some(())
     }
 
@@ -98,7 +130,8 @@ impl Builder<'_, '_> {
             Some(self.chapter.types.size(self.type_of(object)).min(16)).filter(|&size| size > 1)?;
         let (address, ty) =
             (self.address(object), self.chapter.types.pointer(IntType::UChar.into(), size));
-        let (bytes, index) = (self.exprs.cast(ty, address), self.index(size));
+        let bytes = self.exprs.cast(ty, address);
+        let index = if self.dice.chance(35) { self.exprs.int(0) } else { self.index(size) };
         let mut accesses = [self.number_within(object)?, self.element(bytes, index)];
         self.store_to(accesses[0]);
         if self.dice.chance(70) {
@@ -245,5 +278,58 @@ impl Builder<'_, '_> {
             this.push(Stmt::Loop(walk.into()));
         });
         Some(())
+    }
+
+    /// A loop that looks for the end of a string, in steps of one or two.
+    pub(super) fn scan_string(&mut self) -> Option<()> {
+        self.frame.sink.filter(|_| self.frame.repeats <= 4)?;
+        let length = self.dice.between(3, 10);
+        // Two zeros always end it, so that no step of two can miss them.
+        let ty = self.chapter.types.array(IntType::Char.into(), length + 2);
+        let letters: Vec<ExprId> = (0..length).map(|_| self.character()).collect();
+        let items = self.exprs.add_list(&letters);
+        let initializer = self.exprs.add(ty, Kind::Aggregate { items, designated: false });
+        self.scoped(|this| {
+            let text = this.declare_hidden(ty, Some(initializer));
+            let text = this.var(text);
+            if this.dice.chance(60) {
+                let (index, zero) = (this.index_confined_to(length), this.exprs.int(0));
+                let cut = this.element(text, index);
+                this.push_assignment(cut, zero);
+            }
+            let by_pointer = this.has(Feature::Long) && this.sometimes(Feature::Pointers, 40);
+            let (ty, start) = if by_pointer {
+                let start = this.address(text);
+                (this.type_of(start), start)
+            } else {
+                (this.storage_type().into(), this.exprs.int(0))
+            };
+            let cursor = this.declare_hidden(ty, Some(start));
+            let cursor = this.var(cursor);
+            let test = if by_pointer { this.deref(cursor) } else { this.element(text, cursor) };
+            let stride = this.dice.pick(&[1, 1, 2]);
+            let step = Some(this.step(cursor, stride));
+            let is_bare = this.dice.chance(75);
+            let body = this.block(|this| {
+                this.observe(if is_bare { &[] } else { std::slice::from_ref(&test) })
+            });
+            this.push(Stmt::Loop(
+                Loop { form: LoopForm::While, start: None, test, step, side_entry: None, body }
+                    .into(),
+            ));
+            let end =
+                if by_pointer { this.exprs.binary(BinaryOp::Sub, cursor, start) } else { cursor };
+            this.observe(&[end]);
+        });
+        Some(())
+    }
+
+    /// An index below `length`, into an array that is longer.
+    fn index_confined_to(&mut self, length: u32) -> ExprId {
+        if self.sometimes(Feature::Bitwise, 60) {
+            let value = self.integer_operand();
+            return self.exprs.with_int(BinaryOp::And, value, length - 1);
+        }
+        self.exprs.int(self.dice.below(length))
     }
 }

@@ -36,7 +36,7 @@ pub(crate) fn first_checksum(features: Features) -> Number {
 }
 
 impl Builder<'_, '_> {
-    /// Hashes `values`, which are numbers without effects, in order.
+    /// Hashes `values`, which are numbers, in order. Only a lone one may have an effect.
     pub(super) fn observe(&mut self, values: &[ExprId]) {
         let Some(sink) = self.frame.sink else { return };
         let wraps = self.has(Feature::Unsigned);

@@ -265,7 +265,7 @@ impl Builder<'_, '_> {
         self.exprs.int(self.dice.below(length))
     }
 
-    /// An index that follows a loop counter, up or down or by twos, and stays below `length`.
+    /// An index that follows some loop counter and stays below `length`.
     fn counter_index(&mut self, length: u32) -> Option<ExprId> {
         let last = i64::from(length) - 1;
         let counters = self.scope.iter().filter_map(|slot| Some((slot.variable, slot.range?)));
@@ -273,9 +273,20 @@ impl Builder<'_, '_> {
             .dice
             .pick_from(counters.filter(|(_, (low, high))| *low >= 0 && high - low <= last))?;
         let counter = self.var(counter);
+        Some(self.index_following(counter, (low, high), length))
+    }
+
+    /// An index below `length` that follows `counter` up, down or by twos. Its range is no longer.
+    pub(super) fn index_following(
+        &mut self,
+        counter: ExprId,
+        (low, high): (i64, i64),
+        length: u32,
+    ) -> ExprId {
+        let last = i64::from(length) - 1;
         let spare = (last - (high - low)) as u32;
-        Some(match self.dice.below(8) {
-            0 if high <= last => {
+        match self.dice.below(9) {
+            0 | 8 if high <= last => {
                 let last = self.exprs.int(last);
                 self.exprs.binary(BinaryOp::Sub, last, counter)
             }
@@ -286,6 +297,6 @@ impl Builder<'_, '_> {
                 offset @ 1.. => self.exprs.with_int(BinaryOp::Add, counter, offset),
                 offset => self.exprs.with_int(BinaryOp::Sub, counter, -offset),
             },
-        })
+        }
     }
 }

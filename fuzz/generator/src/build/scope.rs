@@ -67,6 +67,8 @@ pub(super) struct Frame {
     pub conditions: Vec<ExprId>,
     /// Elements, fields and pointees that the innermost block wrote and has not observed.
     pub written: Vec<ExprId>,
+    /// See [`Callee::subject`](super::call::Callee::subject).
+    pub subject: Option<ExprId>,
     /// How many expressions `cost` has accounted for.
     pub charged: usize,
 }
@@ -87,6 +89,7 @@ impl Default for Frame {
             echoes: Vec::new(),
             conditions: Vec::new(),
             written: Vec::new(),
+            subject: None,
             charged: 0,
         }
     }

@@ -59,7 +59,7 @@ impl Builder<'_, '_> {
             StmtShape::Loop if room > 2 => self.loop_statement(room)?,
             StmtShape::ArrayLoop if room > 1 => self.array_loop(room)?,
             StmtShape::PointerLoop if room > 1 => self.pointer_loop(room)?,
-            StmtShape::Switch if room > 6 => self.switch(room),
+            StmtShape::Switch if room > 5 => self.switch(room),
             StmtShape::Jump if room > 1 => self.jump()?,
             StmtShape::Skip if room > 3 => self.skip(room),
             StmtShape::Copy if room > 1 => self.copy()?,
@@ -74,6 +74,9 @@ impl Builder<'_, '_> {
             StmtShape::CopyBytes => self.copy_bytes()?,
             StmtShape::Heap if room > 4 => self.heap(room)?,
             StmtShape::List if room > 7 => self.linked_list()?,
+            StmtShape::Scan if room > 3 => self.scan_string()?,
+            StmtShape::Interleave if room > 3 => self.interleave()?,
+            StmtShape::Diamond if room > 1 => self.diamond(room)?,
             _ => return None,
         }
         Some(())
@@ -98,12 +101,17 @@ impl Builder<'_, '_> {
             self.observe_slot(slot);
         }
         let depth = self.depth();
-        let (target, value) = self.full_expression(|this| {
+        let (assignment, has_effect) = self.full_expression(|this| {
             let rescued = is_rescued.then(|| this.find_within(slot, Goal::Number, Use::Write));
             let target = rescued.flatten().or_else(|| this.target(Goal::Number))?.expr;
-            Some((target, this.number_of(this.type_of(target), depth)))
+            let value = this.number_of(this.type_of(target), depth);
+            Some((this.exprs.assign(target, value), this.sequencing.has_effect))
         })?;
-        self.push_assignment(target, value);
+        if has_effect {
+            self.push(Stmt::Expr(assignment))
+        } else {
+            self.push_store(assignment)
+        }
         Some(())
     }
 
@@ -129,14 +137,13 @@ impl Builder<'_, '_> {
         self.exprs.update(op, target, amount, form)
     }
 
-    /// Pushes a statement that changes the number `target` by some operator.
-    pub(super) fn push_update(&mut self, target: ExprId) {
+    /// An expression that changes the number `target` by some operator.
+    pub(super) fn update(&mut self, target: ExprId) -> ExprId {
         let (ty, depth) = (self.type_of(target), self.depth() - 1);
         let (op, operand) = match ty {
             _ if self.dice.chance(10) => {
                 let by = self.dice.pick(&[1, -1]);
-                let step = self.step(target, by);
-                return self.push(Stmt::Expr(step));
+                return self.step(target, by);
             }
             Type::Number(Scalar::Int(own)) => {
                 let op = self.mix.operators.roll(&mut self.dice);
@@ -149,8 +156,30 @@ impl Builder<'_, '_> {
             }
         };
         let form = self.compound_form();
-        let update = self.exprs.update(op, target, operand, form);
-        self.push(Stmt::Expr(update));
+        self.exprs.update(op, target, operand, form)
+    }
+
+    /// Pushes a statement that changes the number `target` by some operator.
+    pub(super) fn push_update(&mut self, target: ExprId) {
+        let update = self.update(target);
+        self.push_store(update);
+    }
+
+    /// Pushes an assignment to a number, which has no other effect. Its value is often observed
+    /// too, as a compiler must narrow that just as it narrows what it stores.
+    pub(super) fn push_store(&mut self, store: ExprId) {
+        let is_narrow = match self.exprs[store].kind {
+            Kind::Assign(target, _) | Kind::Update(Operation { left: target, .. }, _) => {
+                let ty = self.type_of(target);
+                ty != ty.promoted() || matches!(self.exprs[target].kind, Kind::Field(..))
+            }
+            _ => false,
+        };
+        if self.frame.sink.is_some() && self.dice.chance(if is_narrow { 35 } else { 10 }) {
+            self.observe(&[store]);
+        } else {
+            self.push(Stmt::Expr(store));
+        }
     }
 
     /// Assigns a struct or a pointer.
@@ -170,6 +199,9 @@ impl Builder<'_, '_> {
     pub(super) fn call_statement(&mut self) -> Option<()> {
         let callee = self.pick_callee(|_| true)?;
         self.provide_arguments(callee);
+        if self.callees[callee].twin.is_some() && self.dice.chance(50) {
+            self.assign_whole(Goal::Exactly(Type::Routine(self.callees[callee].function)));
+        }
         let call = self.call(callee)?;
         let (is_pure, result) = (self.callees[callee].signature.is_pure, self.type_of(call));
         // With luck the target is among the arguments, or is something that the callee reads.
@@ -254,34 +286,38 @@ impl Builder<'_, '_> {
     }
 
     fn switch(&mut self, room: u32) {
-        let arms = self.dice.between(2, (room / 2).min(7));
+        let arms = self.dice.between(2, (room / 2).min(6));
+        let labels = arms + self.dice.below(4);
         if self.frame.repeats > 3 {
             let ty = self.mix.integers.roll(&mut self.dice);
             let selector = self.integer(ty, 1);
-            return self.switch_on(selector, arms);
+            return self.switch_on(selector, arms, labels);
         }
-        // A loop of its own reaches every arm.
-        self.plain_loop(arms + 1, |this, counter| {
+        // A loop of its own reaches every label, and then goes past the last.
+        self.plain_loop(labels + 1, |this, counter| {
             let ty = this.mix.integers.roll(&mut this.dice);
             let base = this.leaf_or_constant(ty);
-            let op = this.dice.pick(&[BinaryOp::Add, BinaryOp::Add, BinaryOp::Sub, BinaryOp::Mul]);
+            let op = this.dice.pick(&[
+                BinaryOp::Add,
+                BinaryOp::Add,
+                BinaryOp::Sub,
+                BinaryOp::Sub,
+                BinaryOp::Mul,
+            ]);
             let mut selector = this.exprs.binary(op, base, counter);
             if this.sometimes(Feature::Casts, 30) {
                 selector = this.exprs.cast(ty, selector);
             }
             let selector = if this.dice.chance(25) { counter } else { selector };
-            this.switch_on(selector, arms);
+            this.switch_on(selector, arms, labels);
         });
     }
 
-    fn switch_on(&mut self, selector: ExprId, count: u32) {
+    fn switch_on(&mut self, selector: ExprId, count: u32, labels: u32) {
         let ty = self.type_of(selector).integer().unwrap_or(IntType::Int);
         let mut arms: Vec<Block> = Vec::new();
         self.with_exits(Exits { can_break: true, ..self.frame.exits }, |this| {
             for index in 0..count {
-                if this.dice.chance(25) {
-                    arms.push(Block::new());
-                }
                 let mut arm = this.block(|this| this.fill(1));
                 if index + 1 < count && this.dice.chance(75) {
                     arm.push(Stmt::Jump(Jump::Break));
@@ -290,11 +326,15 @@ impl Builder<'_, '_> {
                 arms.push(arm);
             }
         });
+        for _ in count..labels {
+            arms.insert(self.dice.index(arms.len()), Block::new());
+        }
         let labels: SmallVec<[ExprId; 16]> =
             arms.iter().map(|_| self.exprs.constant(Number::Int(ty, 0))).collect();
         let labels = self.exprs.add_list(&labels);
         self.chapter.case_labels.push(labels);
-        let default = self.dice.chance(70).then(|| self.dice.index(arms.len()));
+        let anywhere = self.dice.index(arms.len());
+        let default = self.dice.pick(&[None, Some(0), Some(anywhere), Some(arms.len() - 1)]);
         self.push(Stmt::Switch(Switch { selector, labels, default, arms }.into()));
     }
 }

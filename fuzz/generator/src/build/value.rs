@@ -44,7 +44,7 @@ impl Builder<'_, '_> {
         result
     }
 
-    /// `v++` or `v = ...`
+    /// `v++`, `v += ...` or `v = ...`
     fn local_effect(&mut self) -> Option<Sequencing> {
         let variables = &self.chapter.variables;
         let slot = self.dice.pick_from((0..self.scope.len()).filter(|&index| {
@@ -52,7 +52,9 @@ impl Builder<'_, '_> {
             slot.is_private() && slot.is_writable && variables[slot.variable].ty.integer().is_some()
         }))?;
         let target = self.find_within(slot, Goal::Integer, Use::Write)?.expr;
-        let effect = if self.sometimes(Feature::Increment, 65) {
+        let effect = if self.dice.chance(25) {
+            self.update(target)
+        } else if self.sometimes(Feature::Increment, 65) {
             let step = self.dice.pick(&[1, -1]);
             self.step(target, step)
         } else {

@@ -136,14 +136,14 @@ impl Emitter<'_> {
             self.program.checksum = Some(self.declaration(&[CHECKSUM]));
         }
         self.define_types();
-        for &global in &chapter.globals {
-            let declaration = self.declaration(&[global]);
-            self.program.items.push(Item::Declaration(declaration));
-        }
         for function in chapter.functions.values().filter(|function| function.needs_prototype) {
             let (specifiers, declarator) = self.function_header(function);
             let prototype = Declaration::single(specifiers, declarator, None);
             self.program.items.push(Item::Declaration(prototype));
+        }
+        for &global in &chapter.globals {
+            let declaration = self.declaration(&[global]);
+            self.program.items.push(Item::Declaration(declaration));
         }
         for &function in &chapter.definitions {
             let definition = self.function(&chapter.functions[function]);

@@ -131,7 +131,13 @@ impl Emitter<'_> {
         let first = &self.chapter.variables[variables[0]];
         match (first.style, first.initializer) {
             (Style::Static, _) => specifiers.storage = Some(Storage::Static),
-            (Style::Const, _) => specifiers.qualifiers.is_const = true,
+            (Style::Const, _) => {
+                let mut derivations = declarators[0].declarator.derivations.iter_mut();
+                match derivations.find(|step| !matches!(step, Derivation::Array(..))) {
+                    Some(Derivation::Pointer(qualifiers)) => qualifiers.is_const = true,
+                    _ => specifiers.qualifiers.is_const = true,
+                }
+            }
             (Style::Volatile, _) => specifiers.qualifiers.is_volatile = true,
             (Style::Aligned, _) => {
                 specifiers

@@ -1,4 +1,4 @@
-//! Expressions, in an arena. One that has no effect may be used in several places.
+//! Expressions, in an arena. One may stand in several places, and a repair changes them all.
 
 use std::ops::{Index, IndexMut};
 

@@ -89,7 +89,7 @@ pub(crate) struct Function {
     pub named: usize,
     pub is_static: bool,
     pub is_noinline: bool,
-    /// Whether a function earlier in the file calls this one.
+    /// Whether something earlier in the file names this function.
     pub needs_prototype: bool,
     pub body: Body,
 }
