@@ -2,7 +2,7 @@
 //!
 //! The stack, the data of a linked program and the heap lie side by side in one arena, so that the
 //! part of it that may be touched is one window, from `sp` to the end of the heap, and one
-//! comparison checks an access. Read-only data and the segments of an ELF file are regions apart.
+//! range test checks an access. Read-only data and the segments of an ELF file are regions apart.
 //!
 //! The stack gets its poison only as the program reaches down into it, and all beyond the heap stays
 //! zero, so a new run resets no more than the last one used.
