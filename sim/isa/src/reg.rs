@@ -56,9 +56,8 @@ impl Reg {
     /// How many registers there are, in both files.
     pub const COUNT: usize = 64;
     /// `a0` to `a7`.
-    pub const INT_ARGS: [Reg; 8] = Reg::run_from(Reg::A0);
-    /// `fa0` to `fa7`.
-    pub const FLOAT_ARGS: [Reg; 8] = Reg::run_from(Reg::FA0);
+    pub const INT_ARGS: [Reg; 8] =
+        [Reg::A0, Reg::A1, Reg::A2, Reg::A3, Reg::A4, Reg::A5, Reg::A6, Reg::A7];
     /// `s0` to `s11` and `fs0` to `fs11`, as a mask of [`Reg::bit`]s.
     pub const CALLEE_SAVED: u64 = 0x0ffc_0300_0ffc_0300;
     /// `zero`, `sp`, `gp` and `tp`, which never hold a program's values.
@@ -128,16 +127,6 @@ impl Reg {
     /// The ABI name.
     pub const fn name(self) -> &'static str {
         NAMES[self.index()]
-    }
-
-    const fn run_from(Reg(first): Reg) -> [Reg; 8] {
-        let mut run = [Reg::ZERO; 8];
-        let mut offset = 0;
-        while offset < run.len() {
-            run[offset] = Reg(first + offset as u8);
-            offset += 1;
-        }
-        run
     }
 }
 

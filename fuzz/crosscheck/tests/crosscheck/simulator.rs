@@ -106,10 +106,10 @@ fn encoding() -> impl Strategy<Value = u32> {
             let is_addressed = inst.op.access().is_some() || inst.op == Op::Jalr;
             let jumps_to_itself = matches!(inst.op.format(), Format::Branch | Format::Jump)
                 && (-2..isa::encoded_len(word) as i32).contains(&inst.imm);
-            !matches!(inst.op, Op::Ecall | Op::Ebreak | Op::FenceI)
-                && !matches!(inst.rd, RECORD | LINK)
-                && !(is_addressed && matches!(inst.rs1, Reg::ZERO | RECORD | LINK))
-                && !jumps_to_itself
+            !(matches!(inst.op, Op::Ecall | Op::Ebreak | Op::FenceI)
+                || matches!(inst.rd, RECORD | LINK)
+                || is_addressed && matches!(inst.rs1, Reg::ZERO | RECORD | LINK)
+                || jumps_to_itself)
         })
     })
 }
