@@ -89,7 +89,7 @@ const STATEMENTS: Table<StmtShape> = &[
     (StmtShape::CopyStruct, 4, &[StructValues]),
     (StmtShape::Repoint, 4, &[Pointers]),
     (StmtShape::CopyBytes, 3, &[Library, Pointers]),
-    (StmtShape::Heap, 2, &[Heap]),
+    (StmtShape::Heap, 3, &[Heap]),
     (StmtShape::List, 1, &[Structs, Pointers, Arrays]),
     (StmtShape::Scan, 3, &[Strings]),
     (StmtShape::Interleave, 8, &[Functions, Globals]),
@@ -132,7 +132,7 @@ const EXPRESSIONS: Table<ExprShape> = &[
     (ExprShape::Constants, 12, &[]),
     (ExprShape::Echo, 14, &[]),
     (ExprShape::Bits, 8, &[Shifts, Bitwise]),
-    (ExprShape::FromFloat, 7, &[Floats, Casts]),
+    (ExprShape::FromFloat, 14, &[Floats, Casts]),
     (ExprShape::Call, 8, &[Functions]),
     (ExprShape::Library, 2, &[Library]),
     (ExprShape::Builtin, 1, &[Gnu, Unsigned, Bitwise]),
@@ -212,13 +212,14 @@ impl Mix {
         let kept = |feature| {
             let percent = match feature {
                 Arrays | Pointers | Shifts | Char | Short | Conditional | C99 => 92,
-                Floats | Typedefs | Enums => 50,
+                Floats => 65,
+                Typedefs | Enums => 50,
                 _ => 80,
             };
             dice.chance(percent) || KEPT.contains(&feature)
         };
         let features = allowed.filter(kept).usable();
-        let floating_percent = dice.pick(&[10, 20, 40]);
+        let floating_percent = dice.pick(&[10, 25, 45]);
         Self {
             features,
             statements: Odds::draw(dice, features, STATEMENTS),

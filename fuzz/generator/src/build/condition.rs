@@ -112,6 +112,11 @@ impl Builder<'_, '_> {
         let subject = self.floating(ty, depth);
         match self.dice.below(10) {
             0..5 => (subject, self.free_bound(subject), true),
+            6 | 7 => {
+                let base = self.floating(ty, 0);
+                (subject, self.floating_landing_on(base, 0.0), true)
+            }
+            // A NaN stands nowhere else, so no variable ever holds one.
             5 if self.has(Feature::Division) => {
                 let special = self.dice.pick(&[f64::NAN, f64::NAN, f64::INFINITY]);
                 (subject, self.floating_constant(ty, special), false)

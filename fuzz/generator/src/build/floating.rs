@@ -1,7 +1,7 @@
 //! Floating expressions.
 
 use phasefuzz_front::typed::{BinaryOp, UnaryOp};
-use phasefuzz_front::types::Scalar;
+use phasefuzz_front::types::{IntType, Scalar};
 use phasefuzz_reference::Number;
 
 use super::Builder;
@@ -21,7 +21,7 @@ impl Builder<'_, '_> {
             2 | 3 | 9 if self.has(Feature::Conditional) => {
                 self.select(|this| this.floating_leaf_or_zero(ty))
             }
-            4 | 5 if self.has(Feature::Library) => self.magnitude(ty, inner),
+            4 | 5 | 10 if self.has(Feature::Library) => self.magnitude(ty, inner),
             6 | 7 if self.has(Feature::Casts) => {
                 let operand = self.number(depth);
                 self.exprs.cast(Type::Number(ty), operand)
@@ -33,6 +33,26 @@ impl Builder<'_, '_> {
                 self.exprs.binary(op, left, right)
             }
         }
+    }
+
+    /// A floating value converted to an integer. Often it is fitted to the range of that first.
+    pub(super) fn truncated(&mut self, ty: IntType, depth: u32) -> ExprId {
+        let ty = if self.dice.chance(80) { ty.promoted() } else { ty };
+        let precision = self.dice.pick(&[Scalar::Float, Scalar::Double]);
+        let mut value = self.floating(precision, depth);
+        if self.dice.chance(60) {
+            let limit = self.dice.pick(&[ty.min_value(), ty.max_value(), ty.max_value()]) as f64;
+            let share = self.dice.pick(&[0.99, 0.75, 0.51, 1e-6]);
+            value = self.floating_landing_on(value, limit * share + 0.5);
+        }
+        self.exprs.cast(ty, value)
+    }
+
+    /// `base` less a constant that makes it about `target` the first time.
+    pub(super) fn floating_landing_on(&mut self, base: ExprId, target: f64) -> ExprId {
+        let Type::Number(ty) = self.type_of(base) else { unreachable!("it is floating") };
+        let zero = self.floating_constant(ty, 0.0);
+        self.exprs.aimed(BinaryOp::Sub, base, zero, Aim::LandOn(Number::Double(target)))
     }
 
     pub(super) fn floating_operator(&mut self) -> BinaryOp {

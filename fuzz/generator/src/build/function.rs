@@ -265,9 +265,13 @@ impl Builder<'_, '_> {
     fn helper_body(&mut self) {
         self.frame.exits.can_return = true;
         self.dice.begin_section();
-        self.frame.subject = self.dice.chance(70).then(|| self.global_number()).flatten();
+        self.frame.subject = self
+            .dice
+            .chance(70)
+            .then(|| self.possible_pointee().or_else(|| self.global_number()))
+            .flatten();
         if !self.frame.is_pure {
-            let pointee = self.dice.chance(60).then(|| self.pointee_of_parameter()).flatten();
+            let pointee = self.dice.chance(45).then(|| self.pointee_of_parameter()).flatten();
             for target in [self.frame.subject, pointee].into_iter().flatten() {
                 if self.dice.chance(50) { self.push_update(target) } else { self.store_to(target) }
             }
@@ -284,14 +288,30 @@ impl Builder<'_, '_> {
         Some(self.with_fixed_paths(|this| this.find_within(slot, Goal::Number, Use::Read))?.expr)
     }
 
-    /// A number that some parameter points to.
-    fn pointee_of_parameter(&mut self) -> Option<ExprId> {
+    /// The position in the scope of some parameter that points to data.
+    fn pointer_parameter(&mut self) -> Option<usize> {
         let is_fit = |&index: &usize| {
             let slot = &self.scope[index];
             slot.depth > 0 && matches!(self.chapter.variables[slot.variable].ty, Type::Pointer(..))
         };
-        let slot = self.dice.pick_from((0..self.scope.len()).filter(is_fit))?;
+        self.dice.pick_from((0..self.scope.len()).filter(is_fit))
+    }
+
+    /// A number that some parameter points to.
+    fn pointee_of_parameter(&mut self) -> Option<ExprId> {
+        let slot = self.pointer_parameter()?;
         Some(self.find_within(slot, Goal::Number, Use::Write)?.expr)
+    }
+
+    /// A number in a global that some parameter may point to, and so an alias.
+    fn possible_pointee(&mut self) -> Option<ExprId> {
+        let slot = self.pointer_parameter()?;
+        let pointer = self.var(self.scope[slot].variable);
+        let goal = Goal::Exactly(self.elements_of(pointer).0);
+        self.with_fixed_paths(|this| {
+            let object = this.find(goal, Use::Address(0))?;
+            this.number_within(object.expr)
+        })
     }
 
     fn worker_body(&mut self, lines: u32, first_slot: usize) {

@@ -36,12 +36,7 @@ impl Builder<'_, '_> {
             ExprShape::Constants => Some(self.constants(ty, depth)),
             ExprShape::Echo => self.echo(),
             ExprShape::Bits => Some(self.bit_idiom(ty)),
-            ExprShape::FromFloat => {
-                let precision = self.dice.pick(&[Scalar::Float, Scalar::Double]);
-                let value = self.floating(precision, inner);
-                let target = if self.dice.chance(80) { ty.promoted() } else { ty };
-                Some(self.exprs.cast(target, value))
-            }
+            ExprShape::FromFloat => Some(self.truncated(ty, inner)),
             ExprShape::Call => self.pure_call(|result| result.integer().is_some()),
             ExprShape::Library => Some(self.absolute(inner)),
             ExprShape::Builtin => Some(self.builtin(inner)),
@@ -141,6 +136,9 @@ impl Builder<'_, '_> {
     }
 
     fn operand(&mut self, ty: IntType, depth: u32) -> ExprId {
+        if self.dice.chance(5) {
+            return self.crossing(ty.promoted());
+        }
         if self.dice.chance(8) {
             let (base, target) = (self.leaf(ty), self.edge(Scalar::Int(ty)));
             return self.landing_on(base, target);
@@ -157,6 +155,17 @@ impl Builder<'_, '_> {
         }
         let depth = if self.dice.chance(25) { 0 } else { depth };
         self.integer(ty, depth)
+    }
+
+    /// A small step across the point where the top bit of `ty` changes, or where it wraps.
+    fn crossing(&mut self, ty: IntType) -> ExprId {
+        let boundary =
+            if ty.is_signed() || self.dice.chance(35) { 0 } else { 1 << (ty.width() - 1) };
+        let (base, step) = (self.leaf(ty), i128::from(self.dice.between(1, 9)));
+        let (op, start) =
+            self.dice.pick(&[(BinaryOp::Add, boundary - 1), (BinaryOp::Sub, boundary)]);
+        let start = self.landing_on(base, Number::int(ty, start));
+        self.exprs.with_int(op, start, step)
     }
 
     pub(super) fn binary(&mut self, ty: IntType, depth: u32) -> ExprId {

@@ -147,7 +147,11 @@ impl Builder<'_, '_> {
         let is_record = self.sometimes(Feature::Sizeof, 25);
         let to = self.addressable(if is_record { Goal::Record } else { Goal::Bytes })?;
         let ty = self.type_of(to.expr);
-        let from = self.addressable(if is_record { Goal::Exactly(ty) } else { Goal::Bytes })?;
+        let floating =
+            (!is_record && self.dice.chance(40)).then(|| self.addressable(Goal::Floating));
+        let from = floating.flatten().or_else(|| {
+            self.addressable(if is_record { Goal::Exactly(ty) } else { Goal::Bytes })
+        })?;
         let most = [ty, self.type_of(from.expr)]
             .map(|ty| self.chapter.types.size(ty))
             .into_iter()

@@ -81,7 +81,7 @@ impl Builder<'_, '_> {
         self.exprs.add(Type::INT, Kind::Compare(comparison))
     }
 
-    /// Defines the function that gives the bits of a `double`, and zero for every NaN.
+    /// Defines the function that gives the bits of a `double`.
     pub(super) fn define_float_bits(&mut self) {
         use Feature::{Floats, Functions, Long, Unions, Unsigned};
         if !self.has_all(&[Floats, Functions, Long, Unions, Unsigned]) {
@@ -97,11 +97,9 @@ impl Builder<'_, '_> {
         let (value, both) = (self.var(parameter), self.declare_hidden(union, None));
         let both = self.var(both);
         let (as_double, as_word) = (self.field(both, 0), self.field(both, 1));
-        let (is_nan, zero) = (self.exprs.compare(CompareOp::Ne, value, value), self.exprs.int(0));
-        self.push(Stmt::If(is_nan, vec![Stmt::Return(Some(zero))], Block::new()));
         self.push_assignment(as_double, value);
         self.push(Stmt::Return(Some(as_word)));
-        self.lines += 9;
+        self.lines += 6;
         let function = self.reserve_function(name, word, 1);
         self.chapter.functions[function].is_static = self.has(Feature::Static);
         self.complete_function(function, vec![parameter]);

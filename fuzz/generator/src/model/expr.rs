@@ -110,7 +110,7 @@ pub(crate) struct Operation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Aim {
     None,
-    /// The constant on the right of `+`, `-` or `^` becomes whatever gives this result.
+    /// The constant on the right of `-` or `^` becomes whatever gives this result, but for rounding.
     LandOn(Number),
     /// The operands change places if the quotient would be zero.
     LargerDividend,

@@ -24,7 +24,7 @@ impl Run<'_> {
         let Some(gap) = comparison.tie.filter(|_| self.is_first_visit(id)) else { return };
         let target = match subject {
             Number::Int(ty, bits) => Number::int(ty.promoted(), i128::from(bits) + i128::from(gap)),
-            _ if !double(subject).is_finite() => return,
+
             Number::Float(value) => Number::Float(value + f32::from(gap)),
             Number::Double(value) => Number::Double(value + f64::from(gap)),
         };
@@ -44,13 +44,15 @@ impl Run<'_> {
         right: Number,
     ) -> (Number, Number) {
         match operation.aim {
+            Aim::LandOn(target) if left.ty().is_floating() => {
+                let constant = &mut self.exprs[operation.right];
+                let right = converted(Number::Double(double(left) - double(target)), constant.ty);
+                constant.kind = Kind::Constant(right);
+                (left, right)
+            }
             Aim::LandOn(target) => {
                 let (from, to) = (i128::from(bits(left)), i128::from(bits(target)));
-                let needed = match operation.op {
-                    BinaryOp::Add => to - from,
-                    BinaryOp::Sub => from - to,
-                    _ => from ^ to,
-                };
+                let needed = if operation.op == BinaryOp::Sub { from - to } else { from ^ to };
                 let constant = &mut self.exprs[operation.right];
                 let right = Number::int(constant.ty.integer().expect("it is an integer"), needed);
                 constant.kind = Kind::Constant(right);
