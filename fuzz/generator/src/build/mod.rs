@@ -3,9 +3,11 @@
 //! The builder knows no values. It answers for all that does not depend on them: that loops end,
 //! that pointers are live, that variables are initialised, and that effects are sequenced.
 
+mod body;
 mod call;
 mod condition;
 mod data;
+mod driver;
 mod floating;
 mod function;
 mod idiom;
