@@ -1,9 +1,9 @@
 //! Benchmarks of phasefuzz beside its peers. Each is one file with an `Args` and a `run`.
 
+mod cases;
 mod csmith;
 mod detection;
 mod generation;
-mod cases;
 mod mutants;
 mod neighbours;
 mod orders;

@@ -77,26 +77,33 @@ pub fn run(args: Args) -> Result<()> {
         let peer = UsualLoop::new(&files::read(&path)?)?.time_per_order(args.peer_orders)?;
         add_row(
             format!("{name}, {} passes", passes.0.len()),
-            time_sweep(&passes, Some(path))?,
+            time_sweep(Some((path, &passes)))?,
             peer,
         );
     }
     let peer = time_loop_on_generated(args.peer_orders)?;
-    add_row("generated, every pass".into(), time_sweep(&BuiltIn::every_pass(), None)?, peer);
+    add_row("generated, every pass".into(), time_sweep(None)?, peer);
     Ok(write!(io::stdout(), "{table}")?)
 }
 
-/// Sweeps every order on `file`, or without one the default orders on generated programs.
-fn time_sweep(passes: &Order, file: Option<PathBuf>) -> Result<Timed> {
+/// Sweeps every order of some passes on a file, or else the default orders on generated programs.
+fn time_sweep(file: Option<(PathBuf, &Order)>) -> Result<Timed> {
     let mut subject = BuiltIn::new(Faults::NONE);
-    let (passes, orders) = (subject.enlist(passes), file.as_ref().map(|_| Orders::All));
+    let request = match file {
+        Some((_, passes)) => Request {
+            orders: Some(Orders::All),
+            passes: subject.enlist(passes),
+            ..Request::default()
+        },
+        None => subject.default_request(),
+    };
     let generation =
         Generation { options: Default::default(), count: Some(GENERATED_PROGRAMS), time: None };
     let sweep = Sweep {
         examiner: Examiner::new(&subject),
-        plan: Plan::new(Request { orders, passes, ..Request::default() })?,
+        plan: Plan::new(request)?,
         generation: file.is_none().then_some(generation),
-        files: file.into_iter().collect(),
+        files: file.into_iter().map(|(path, _)| path).collect(),
         c_options: Default::default(),
         seed: 1,
         fail_fast: false,

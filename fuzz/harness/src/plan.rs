@@ -23,6 +23,11 @@ const SMALL_PROGRAM_PASSES: usize = 4;
 /// A small program has at most this many lines.
 pub const SMALL_PROGRAM_LINES: usize = 40;
 
+/// Of the default random orders, one in this many starts with part of the opening.
+const OPENING_PERIOD: usize = 3;
+/// One program in this many gets a given variation of a pass among its random orders.
+const VARIATION_PERIOD: u32 = 4;
+
 /// The kinds of `--orders`.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub enum Orders {
@@ -65,6 +70,17 @@ pub struct Request {
     pub required: Vec<PassId>,
     /// Passes that run before every order.
     pub prefix: Vec<PassId>,
+    /// What the default mix may use beyond `passes`.
+    pub extras: Extras,
+}
+
+/// Passes outside the set that widen the default random orders.
+#[derive(Clone, Default, Debug)]
+pub struct Extras {
+    /// An order that optimises well. Some rules fire only on code that chance seldom makes.
+    pub opening: Vec<PassId>,
+    /// The passes with other parameters than their defaults.
+    pub variations: Vec<PassId>,
 }
 
 /// A request that makes no sense.
@@ -105,6 +121,7 @@ pub struct Plan {
     depth: Option<usize>,
     /// The passes as given, with any repeats.
     given: Vec<PassId>,
+    extras: Extras,
     /// The walk of no orders, from which each program's is made.
     base: Walk,
 }
@@ -112,7 +129,7 @@ pub struct Plan {
 impl Plan {
     /// Checks `request`.
     pub fn new(request: Request) -> Result<Plan, PlanError> {
-        let Request { orders, passes, depth, required, prefix } = request;
+        let Request { orders, passes, depth, required, prefix, extras } = request;
         let orders = orders.or(depth.map(|_| Orders::All));
         let (set, required) = (distinct(&passes), distinct(&required));
         let longest = depth.unwrap_or(set.len());
@@ -137,7 +154,7 @@ impl Plan {
             _ => {}
         }
         let base = Walk { prefix, set, required, ..Walk::default() };
-        Ok(Plan { orders, depth, given: passes, base })
+        Ok(Plan { orders, depth, given: passes, extras, base })
     }
 
     /// Whether the orders are finitely many.
@@ -155,20 +172,23 @@ impl Plan {
     pub fn walk(&self, role: Role, seed: u64) -> Walk {
         let mut walk = self.base.clone();
         let every_order = |depth| Some(Exhaustive::Permutations(Depth::UpTo(depth)));
-        let random = |count| random_orders(&self.base.set, &self.base.required, count, seed);
         match (self.orders, role) {
             (Some(Orders::All), _) => walk.exhaustive = every_order(self.depth.unwrap_or(MAX_SET)),
             (Some(Orders::Closure), _) => walk.exhaustive = Some(Exhaustive::Closure),
-            (Some(Orders::Random(count)), _) => walk.listed = random(count),
+            (Some(Orders::Random(count)), _) => {
+                walk.listed = random_orders(&walk.set, &walk.required, count, seed)
+            }
             (Some(Orders::Fixed), _) => walk.listed = vec![self.given.clone()],
             (None, Role::File) if walk.set.len() <= LARGEST_DEFAULT_SET => {
                 walk.exhaustive = every_order(MAX_SET);
             }
             (None, Role::File) => {
                 walk.exhaustive = Some(Exhaustive::Permutations(Depth::Quick));
-                walk.listed = random(RANDOM_ORDERS_FOR_FILES);
+                walk.listed = self.mixed_orders(RANDOM_ORDERS_FOR_FILES, seed);
             }
-            (None, Role::Generated) => walk.listed = random(RANDOM_ORDERS_FOR_GENERATED),
+            (None, Role::Generated) => {
+                walk.listed = self.mixed_orders(RANDOM_ORDERS_FOR_GENERATED, seed)
+            }
             (None, Role::Small) => {
                 fastrand::Rng::with_seed(seed).shuffle(&mut walk.set);
                 walk.set.sort_by_key(|pass| !self.base.required.contains(pass));
@@ -177,6 +197,19 @@ impl Plan {
             }
         }
         walk
+    }
+
+    /// Random orders, of which some start with part of the opening.
+    fn mixed_orders(&self, count: usize, seed: u64) -> Vec<Vec<PassId>> {
+        let Extras { opening, variations } = &self.extras;
+        let mut random = fastrand::Rng::with_seed(!seed);
+        let mut pool = self.base.set.clone();
+        pool.extend(variations.iter().filter(|_| random.u32(..VARIATION_PERIOD) == 0));
+        let mut orders = random_orders(&distinct(&pool), &self.base.required, count, seed);
+        for order in orders.iter_mut().step_by(OPENING_PERIOD) {
+            order.splice(..0, opening[..random.usize(..=opening.len())].iter().copied());
+        }
+        orders
     }
 }
 
@@ -213,6 +246,18 @@ mod tests {
             refusal(Request { required: vec![PassId(4)], ..request(4) }),
             Some(PlanError::RequiredOutsideSet)
         );
+    }
+
+    #[test]
+    fn only_the_default_mix_uses_the_extras() {
+        let extras = Extras { opening: vec![PassId(50), PassId(51)], variations: vec![PassId(60)] };
+        let drawn = |orders| {
+            let plan = Plan::new(Request { orders, extras: extras.clone(), ..request(8) }).unwrap();
+            (0..20).flat_map(|seed| plan.walk(Role::Generated, seed).listed).collect::<Vec<_>>()
+        };
+        assert!(drawn(None).iter().any(|order| order.starts_with(&extras.opening)));
+        assert!(drawn(None).concat().contains(&PassId(60)));
+        assert!(drawn(Some(Orders::Random(3))).concat().iter().all(|pass| pass.0 < 8));
     }
 
     #[test]

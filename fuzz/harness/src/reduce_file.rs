@@ -56,7 +56,7 @@ impl FileReduction {
                 passes: subject.enlist(order),
                 ..Request::default()
             },
-            None => Request { passes: subject.enlist_every_pass(), ..Request::default() },
+            None => subject.default_request(),
         };
         let walk = Plan::new(request).map_err(CannotRun::other)?.walk(Role::File, 0);
         let scrutiny = if order.is_some() { Scrutiny::Repeated } else { Scrutiny::Once };

@@ -1,5 +1,6 @@
 //! The result of a sweep, a reduction or a replay, for a terminal.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use phasefuzz_harness::replay::{Replays, Status};
@@ -57,6 +58,8 @@ fn effects_table(passes: &[PassSummary]) -> Table {
     let counts = ["shrank", "grew", "same size", "left alone", "broke", "faster", "slower"];
     let columns = counts.map(|heading| (heading, Align::Right));
     let mut table = Table::new([("pass", Align::Left)].into_iter().chain(columns));
+    let mut passes: Vec<&PassSummary> = passes.iter().collect();
+    passes.sort_by_key(|pass| &pass.name);
     for PassSummary { name, effects: it, .. } in passes {
         let counts =
             [it.shrank, it.grew, it.same_size, it.unchanged, it.broke, it.faster, it.slower];
@@ -67,12 +70,20 @@ fn effects_table(passes: &[PassSummary]) -> Table {
 
 /// A rule that never fired was never tested, however clean the sweep.
 fn write_unfired(mut out: impl Write, passes: &[PassSummary]) -> io::Result<()> {
-    let unfired_of = |pass: &PassSummary| {
-        let unfired = pass.rules.iter().filter(|rule| rule.rewrites && rule.count == 0);
-        let names: Vec<&str> = unfired.map(|rule| &*rule.name).collect();
-        (!names.is_empty()).then(|| format!("{}: {}", pass.name, names.join(", ")))
+    let mut fired = BTreeMap::<&str, BTreeMap<&str, bool>>::new();
+    for pass in passes {
+        // A pass has the same rules whatever its parameters.
+        let rules = fired.entry(pass.name.split(':').next().unwrap_or_default()).or_default();
+        for rule in pass.rules.iter().filter(|rule| rule.rewrites) {
+            *rules.entry(&rule.name).or_default() |= rule.count > 0;
+        }
+    }
+    let unfired_of = |(pass, rules): (&str, BTreeMap<&str, bool>)| {
+        let names: Vec<&str> =
+            rules.into_iter().filter(|rule| !rule.1).map(|rule| rule.0).collect();
+        (!names.is_empty()).then(|| format!("{pass}: {}", names.join(", ")))
     };
-    let unfired: Vec<String> = passes.iter().filter_map(unfired_of).collect();
+    let unfired: Vec<String> = fired.into_iter().filter_map(unfired_of).collect();
     if unfired.is_empty() {
         return writeln!(out, "Every rewrite rule fired.\n");
     }

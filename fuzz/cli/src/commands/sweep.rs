@@ -11,7 +11,7 @@ use phasefuzz_harness::back::passes::Order;
 use phasefuzz_harness::builtin::BuiltIn;
 use phasefuzz_harness::examine::Examiner;
 use phasefuzz_harness::graph::Budget;
-use phasefuzz_harness::plan::{Orders, Plan, Request};
+use phasefuzz_harness::plan::{Extras, Orders, Plan, Request};
 use phasefuzz_harness::sweep::{Generation, Sweep};
 use phasefuzz_harness::triage::Triage;
 use phasefuzz_harness::{files, reduce, results, threads};
@@ -154,9 +154,12 @@ impl Args {
             orders == Some(Orders::Fixed) || !self.passes.is_repeated(),
             "--iter repeats one order, so it goes with `--orders fixed` only"
         );
+        let set = self.passes.set();
+        let is_default = orders.is_none() && self.depth.is_none() && set == BuiltIn::every_pass();
         let request = Request {
             orders,
-            passes: subject.enlist(&self.passes.set()),
+            passes: subject.enlist(&set),
+            extras: if is_default { subject.default_request().extras } else { Extras::default() },
             depth: self.depth,
             required: self.require.iter().flat_map(|passes| subject.enlist(passes)).collect(),
             prefix: self.prefix.iter().flat_map(|passes| subject.enlist(passes)).collect(),

@@ -13,6 +13,7 @@ use serde::Deserialize;
 
 use self::compilation::CachedCompilation;
 use crate::failure::NoBaseline;
+use crate::plan::{Extras, Request};
 use crate::program::TestProgram;
 use crate::subject::{Compilation, Identity, PassId, PassInfo, RuleInfo, Subject, Variant};
 
@@ -57,6 +58,15 @@ impl BuiltIn {
     /// Makes every pass available, with its default parameters.
     pub fn enlist_every_pass(&mut self) -> Vec<PassId> {
         self.enlist(&BuiltIn::every_pass())
+    }
+
+    /// Makes available all that a sweep uses when the user chooses no passes, and asks for it.
+    pub fn default_request(&mut self) -> Request {
+        let passes = self.enlist_every_pass();
+        let opening = self.enlist(&Order::named("O2").expect("it is one of the named orders"));
+        let varied = PASSES.iter().flat_map(|pass| BuiltIn::steps_of(pass).split_off(1));
+        let variations = self.enlist(&Order(varied.collect()));
+        Request { passes, extras: Extras { opening, variations }, ..Request::default() }
     }
 
     /// Every pass once, with its default parameters.
