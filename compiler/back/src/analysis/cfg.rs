@@ -84,6 +84,11 @@ impl Cfg {
         self.nodes[block].rank
     }
 
+    /// Whether an edge leads back to `block`, as to a loop's header.
+    pub fn closes_cycle(&self, block: BlockId) -> bool {
+        self.predecessors(block).iter().any(|&from| self.rank(from) >= self.rank(block))
+    }
+
     /// Whether the entry leads to `block`.
     pub fn is_reachable(&self, block: BlockId) -> bool {
         self.nodes[block].rank.is_some()

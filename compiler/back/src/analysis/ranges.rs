@@ -84,8 +84,7 @@ impl<'a> Ranges<'a> {
         let view @ View { cfg, ssa, .. } = self.view;
         let mut changed = false;
         for &block in cfg.reverse_postorder() {
-            let closes_cycle =
-                cfg.predecessors(block).iter().any(|&from| cfg.rank(from) >= cfg.rank(block));
+            let closes_cycle = cfg.closes_cycle(block);
             for &merge in ssa.merges(block).iter().filter(|&&merge| ssa.uses(merge) > 0) {
                 let inputs = ssa.inputs(cfg, merge).iter().zip(cfg.predecessors(block));
                 let merged = inputs

@@ -88,8 +88,6 @@ fn copied_from<'a>(view: &'a View, value: Value) -> impl Iterator<Item = Value> 
 fn overlooked(view: &View, value: Value, point: Point, cx: &Context) -> Option<Reg> {
     let reg = cx.fault(LOOP_CARRIED).then(|| view.ssa.reg(value))?;
     let now = view.ssa.value_in(reg, point);
-    let is_header = |block| {
-        view.cfg.predecessors(block).iter().any(|&from| view.dominators.dominates(block, from))
-    };
-    (view.ssa.inputs(&view.cfg, now).contains(&value) && is_header(view.home(now))).then_some(reg)
+    (view.ssa.inputs(&view.cfg, now).contains(&value) && view.cfg.closes_cycle(view.home(now)))
+        .then_some(reg)
 }

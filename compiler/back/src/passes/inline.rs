@@ -27,7 +27,7 @@ pub(super) static PASS: Pass = Pass {
 
 const SIZE: Parameter = Parameter {
     name: "size",
-    summary: "the largest callee to inline; twice this inside a loop",
+    summary: "the largest callee to inline; twice this inside a loop, a quarter if it has a loop",
     default: 48,
     max: 2000,
 };
@@ -150,13 +150,20 @@ impl Site<'_> {
         } else if graph.callers(callee).len() == 1 && !graph.is_exposed(callee) {
             Some(ONLY_CALL)
         } else {
-            (size <= limit << usize::from(in_loop)).then_some(SMALL)
+            // A callee that loops spreads the cost of its call over its trips.
+            let limit = if has_loop(body) { limit / 4 } else { limit << usize::from(in_loop) };
+            (size <= limit).then_some(SMALL)
         };
         if rule.is_none() {
             cx.decline(TOO_LARGE);
         }
         rule
     }
+}
+
+fn has_loop(function: &Function) -> bool {
+    let cfg = Cfg::new(function);
+    function.blocks.keys().any(|block| cfg.closes_cycle(block))
 }
 
 fn splice(

@@ -159,7 +159,7 @@ fn thread(
     let (block, op, rs1, rs2, taken, otherwise) = loop {
         // Going through a loop's header would give the loop a second entry.
         let is_old = (at.as_u32() as usize) < cfg.block_count();
-        if !is_old || cfg.predecessors(at).iter().any(|&from| cfg.rank(from) >= cfg.rank(at)) {
+        if !is_old || cfg.closes_cycle(at) {
             return None;
         }
         let block = &function.blocks[at];

@@ -10,9 +10,7 @@ use super::{
 };
 use crate::analysis::{Frequencies, Location, LoopId, Loops, Source, Value, View};
 use crate::finalize::constant_length;
-use crate::ir::{
-    Address, Base, BlockId, Class, Edits, Function, Kind, Module, Point, Reg, SymbolId,
-};
+use crate::ir::{Address, Base, BlockId, Class, Edits, Function, Kind, Module, Point, Reg};
 use crate::passes::Context;
 
 struct Hoister<'a, 'c> {
@@ -24,7 +22,8 @@ struct Hoister<'a, 'c> {
     earliest: SecondaryMap<Value, Option<BlockId>>,
     /// The register that holds each hoisted value.
     hoisted: SecondaryMap<Value, Option<Reg>>,
-    addresses: FxHashMap<(LoopId, SymbolId), Reg>,
+    /// What each preheader has been given to compute, without its destination.
+    computed: FxHashMap<(BlockId, Kind), Reg>,
     edits: Edits,
     cx: &'a mut Context<'c>,
 }
@@ -39,7 +38,7 @@ pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
         frequencies: Frequencies::new(&view.cfg, loops),
         earliest: SecondaryMap::new(),
         hoisted: SecondaryMap::new(),
-        addresses: FxHashMap::default(),
+        computed: FxHashMap::default(),
         edits: Edits::default(),
         cx,
     };
@@ -111,18 +110,27 @@ impl Hoister<'_, '_> {
         let (id, preheader) = self.best_of(&leaves, point)?;
         self.cx.rewrite(if is_load { HOIST_LOAD } else { HOIST }).then_some(())?;
 
-        let hoisted = self.edits.spare(view.function, rd.class());
         let always_runs = self.summaries[id].as_ref()?.always_runs(view, point.block);
-        let mut moved = if always_runs { kind } else { kind.speculated() }.into_reg(hoisted);
+        let mut moved = if always_runs { kind } else { kind.speculated() };
         let mut operands = operands.into_iter();
         moved.visit_sources_mut(|reg| {
             *reg = operands.next().map_or(*reg, |value| self.reg_before(id, value))
         });
-        self.edits.insert(view.function.end_of(preheader), [moved]);
+        let hoisted = self.compute_in(preheader, moved, rd.class());
         self.edits.replace(point, [Kind::Copy { rd, rs: hoisted }]);
         self.earliest[view.ssa.def(point)] = Some(preheader);
         self.hoisted[view.ssa.def(point)] = Some(hoisted);
         Some(())
+    }
+
+    /// A register that holds the result of `kind` from the end of `preheader` on.
+    fn compute_in(&mut self, preheader: BlockId, kind: Kind, class: Class) -> Reg {
+        let function = self.view.function;
+        *self.computed.entry((preheader, kind.into_reg(Reg::ZERO))).or_insert_with(|| {
+            let rd = self.edits.spare(function, class);
+            self.edits.insert(function.end_of(preheader), [kind.into_reg(rd)]);
+            rd
+        })
     }
 
     fn can_load_before(&mut self, id: LoopId, point: Point) -> bool {
@@ -156,18 +164,11 @@ impl Hoister<'_, '_> {
         let Address { base: Base::Symbol(global), offset: -2048..2048 } = *address else {
             return None;
         };
-        let (id, preheader) =
+        let (_, preheader) =
             self.best_of(&self.loops.around(point.block).collect::<Vec<_>>(), point)?;
         self.cx.rewrite(HOIST_ADDRESS).then_some(())?;
-        let function = self.view.function;
-        let base = *self.addresses.entry((id, global)).or_insert_with(|| {
-            let rd = self.edits.spare(function, Class::Int);
-            self.edits.insert(
-                function.end_of(preheader),
-                [Kind::Addr { rd, address: Base::Symbol(global).into() }],
-            );
-            rd
-        });
+        let whole = Kind::Addr { rd: Reg::ZERO, address: Base::Symbol(global).into() };
+        let base = self.compute_in(preheader, whole, Class::Int);
         (address.base, access.object) = (Base::Reg(base), object);
         self.edits.replace(point, [kind]);
         Some(())
