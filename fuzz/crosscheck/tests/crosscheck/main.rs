@@ -7,3 +7,4 @@ mod generated;
 mod ours;
 mod signatures;
 mod simulator;
+mod syntax;

@@ -22,7 +22,9 @@ pub fn report_directly(view: &View) -> Vec<Proposal> {
                 proposals.push(return_instead(function, stmt, value.clone()));
             }
             if can_print {
-                let print = Stmt::from(Expr::name("printf").call(vec![Expr::string(conversion(seen)), value.clone()]));
+                let print = Stmt::from(
+                    Expr::name("printf").call(vec![Expr::string(conversion(seen)), value.clone()]),
+                );
                 proposals.push(Proposal::new().stmt(stmt.loc, move |_| vec![print.clone()]).done());
             }
         });
@@ -36,7 +38,8 @@ pub fn compare_with_expected(view: &View) -> Vec<Proposal> {
     let mut proposals = Vec::new();
     for main in functions(view.unit).filter(|function| is_main(function)) {
         each_reportable(view, main, |stmt, value, seen| {
-            let comparison = constant(seen).map(|expected| Expr::binary(BinaryOp::Eq, value.clone(), expected));
+            let comparison =
+                constant(seen).map(|expected| Expr::binary(BinaryOp::Eq, value.clone(), expected));
             proposals.extend(comparison.map(|comparison| return_instead(main, stmt, comparison)));
         });
     }
