@@ -29,7 +29,7 @@ fn names_and_time_are_the_users_to_choose() {
     let (sandbox, _) = with_bubble();
     let finding = &sandbox.json(&format!("reduce bubble.c {FAILING} --keep-names --time 0s"), 1)["findings"]
         [0];
-    assert!(finding["source"].as_str().unwrap().contains("sort"), "{finding:#}");
+    assert!(finding["source"].as_str().unwrap().contains("values[j + 1]"), "{finding:#}");
 }
 
 #[test]

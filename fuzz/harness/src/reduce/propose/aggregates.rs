@@ -217,10 +217,10 @@ pub fn unwrap_records(view: &View) -> Vec<Proposal> {
         });
         view.unit.each_expr(|expr| match &expr.kind {
             ExprKind::Member(whole, field) if names.contains(field) => {
-                drop(proposal.hoist(expr.loc, whole.loc))
+                proposal.hoist(expr.loc, whole.loc);
             }
             ExprKind::Arrow(_, field) if names.contains(field) => {
-                drop(proposal.expr(expr.loc, arrow_to_dereference))
+                proposal.expr(expr.loc, arrow_to_dereference);
             }
             _ => {}
         });
