@@ -199,7 +199,10 @@ impl<'a> Parser<'a> {
         Ok(Expr::Symbol(match word.as_bytes() {
             [] if self.rest.is_empty() => return Err(invalid!("an operand is missing")),
             [] => {
-                return Err(invalid!("expected a number or a symbol, found `{}`", shown(self.rest)));
+                return Err(invalid!(
+                    "expected a number or a symbol, found `{}`",
+                    shown(self.rest)
+                ));
             }
             b"." => Name::Here,
             [digits @ .., b'b'] if !digits.is_empty() && is_digits(digits) => {
