@@ -17,6 +17,10 @@ use crate::{Table, counted, printable};
 /// The most blocks and edges, together, of a picture. Laying it out takes far more than linear time.
 const MOST_DRAWN: usize = 400;
 
+/// The room for one character of a picture's font, in pixels.
+const COLUMN_WIDTH: f64 = 8.0;
+const LINE_HEIGHT: f64 = 16.0;
+
 /// Writes a table of blocks for each function, and then the totals.
 pub fn write_flow_tables(mut out: impl Write, graphs: &FlowGraphs) -> io::Result<()> {
     for graph in &graphs.functions {
@@ -140,15 +144,19 @@ pub fn flow_svg(graphs: &FlowGraphs) -> Result<String, TooLargeToDraw> {
         return Err(TooLargeToDraw(size));
     }
     let mut picture = VisualGraph::new(TopToBottom);
+    let mut boxes = Vec::new();
     for graph in &graphs.functions {
-        let boxes = (0..graph.blocks.len())
-            .map(|position| picture.add_node(text_box(&box_lines(graph, position))));
-        let boxes: Vec<_> = boxes.collect();
+        let first = boxes.len();
+        for position in 0..graph.blocks.len() {
+            let lines = box_lines(graph, position);
+            boxes.push((picture.add_node(empty_box(&lines)), lines));
+        }
         for (from, block) in graph.blocks.iter().enumerate() {
             for &to in &block.successors {
                 let line_style =
                     if to <= from { LineStyleKind::Dashed } else { LineStyleKind::Normal };
-                picture.add_edge(Arrow { line_style, ..Arrow::simple("") }, boxes[from], boxes[to]);
+                let arrow = Arrow { line_style, ..Arrow::simple("") };
+                picture.add_edge(arrow, boxes[first + from].0, boxes[first + to].0);
             }
         }
     }
@@ -156,22 +164,26 @@ pub fn flow_svg(graphs: &FlowGraphs) -> Result<String, TooLargeToDraw> {
     if size > 0 {
         picture.do_it(false, false, false, &mut svg);
     }
-    // The writer has no setting for its font.
-    Ok(svg.finalize().replace("font-family: Times, serif", "font-family: monospace"))
+    // The library can only centre text, in a proportional font, so the code is written in here.
+    let text = boxes.iter().map(|(node, lines)| svg_text(picture.pos(*node).bbox(false).0, lines));
+    Ok(svg.finalize().replace("</svg>", &format!("{}</svg>", String::from_iter(text))))
 }
 
-fn text_box(lines: &[String]) -> Element {
-    const CHARACTER_WIDTH_IN_EM: f64 = 0.62;
+/// A box with room for `lines`.
+fn empty_box(lines: &[String]) -> Element {
     let columns = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
-    // The writer centres each line, so lines are made equally long with spaces that SVG keeps.
-    let padded: Vec<_> =
-        lines.iter().map(|line| format!("{line:columns$}").replace(' ', "\u{a0}")).collect();
-    let style = StyleAttr::simple();
-    let size = Point::new((columns + 2) as f64 * CHARACTER_WIDTH_IN_EM, (lines.len() + 1) as f64);
-    Element::create(
-        ShapeKind::new_box(&padded.join("\n")),
-        style.clone(),
-        TopToBottom,
-        size.scale(style.font_size as f64),
-    )
+    let size =
+        Point::new((columns + 2) as f64 * COLUMN_WIDTH, (lines.len() + 1) as f64 * LINE_HEIGHT);
+    Element::create(ShapeKind::new_box(""), StyleAttr::simple(), TopToBottom, size)
+}
+
+/// `lines`, in the box whose top left is `corner`.
+fn svg_text(corner: Point, lines: &[String]) -> String {
+    let element = |(number, line): (u32, &String)| {
+        let (x, y) = (corner.x + COLUMN_WIDTH, corner.y + (f64::from(number) + 0.25) * LINE_HEIGHT);
+        let line = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
+        let style = r#"font-family="monospace" font-size="13" xml:space="preserve""#;
+        format!("<text x=\"{x:.0}\" y=\"{y:.0}\" {style}>{line}</text>\n")
+    };
+    (1..).zip(lines).map(element).collect()
 }

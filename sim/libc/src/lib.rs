@@ -13,6 +13,7 @@ mod guest;
 mod heap;
 mod math;
 mod memory;
+mod notation;
 mod number;
 mod printf;
 mod random;

@@ -4,6 +4,7 @@
 use crate::errno::{self, EILSEQ};
 use crate::format::{Format, Length};
 use crate::memory::{Memory, NULL};
+use crate::notation::{MOST_DIGITS, Notation};
 use crate::{Guest, Misuse, Pointer, Result, Stop, Type, stdio};
 
 /// The longest text that `sprintf` and `snprintf` will format.
@@ -254,11 +255,15 @@ impl<G: Guest> Printer<'_, G> {
 
     fn real(&mut self, spec: Spec) -> Result<(), G> {
         let value = f64::from_bits(self.argument(Type::Double)?);
-        // No double has this many digits, so past it only zeros follow, and the limit is broken.
-        let precision =
-            spec.precision.map(|precision| precision.min(self.limit.saturating_add(1100)));
-        let (mut prefix, mut body) =
-            (*b"0x", real_magnitude(Spec { precision, ..spec }, value.abs()));
+        // A precision past the limit only adds zeros to an output that is too long already.
+        let most = self.limit.saturating_add(MOST_DIGITS);
+        let precision = spec.precision.map(|precision| precision.min(most));
+        let notation = Notation {
+            letter: spec.letter.to_ascii_lowercase(),
+            precision,
+            alternate: spec.alternate,
+        };
+        let (mut prefix, mut body) = (*b"0x", notation.format(value.abs()));
         if spec.letter.is_ascii_uppercase() {
             prefix.make_ascii_uppercase();
             body.make_ascii_uppercase();
@@ -301,32 +306,4 @@ impl Spec {
     fn sign(self, negative: bool) -> &'static [u8] {
         if negative { b"-" } else { self.plus }
     }
-}
-
-/// A number that is not negative, in lower case, with no padding or prefix.
-fn real_magnitude(spec: Spec, value: f64) -> String {
-    let letter = char::from(spec.letter.to_ascii_lowercase());
-    if letter == 'a' && value.is_finite() {
-        return hexadecimal(spec, value);
-    }
-    let format = format!("%{}.*{letter}", if spec.alternate { "#" } else { "" });
-    let precision = spec.precision.unwrap_or(6).min(i32::MAX as usize / 2);
-    fish_printf::sprintf!(format.as_str(), precision, value)
-}
-
-/// `%a` as glibc has it. `fish_printf` follows musl, which normalises subnormal numbers.
-fn hexadecimal(spec: Spec, value: f64) -> String {
-    const FRACTION_DIGITS: usize = 13;
-    let (biased, fraction) = (value.to_bits() >> 52, value.to_bits() & ((1 << 52) - 1));
-    let exponent = if value == 0.0 { 0 } else { biased.max(1) as i64 - 1023 };
-    let needed = FRACTION_DIGITS.saturating_sub(fraction.trailing_zeros() as usize / 4);
-    let precision = spec.precision.unwrap_or(needed);
-    let kept = precision.min(FRACTION_DIGITS);
-    // Both the significand and the power of 16 are exact as doubles.
-    let significand = (biased.min(1) << 52 | fraction) as f64;
-    let rounded =
-        (significand / (1_u64 << (4 * (FRACTION_DIGITS - kept))) as f64).round_ties_even();
-    let digits = format!("{:01$x}", rounded as u64, kept + 1);
-    let point = if precision > 0 || spec.alternate { "." } else { "" };
-    format!("{}{point}{}{}p{exponent:+}", &digits[..1], &digits[1..], "0".repeat(precision - kept))
 }

@@ -1,6 +1,9 @@
 //! Tests of the `phasefuzz` binary, run as a user would run it.
 
+mod cc;
+mod cfg;
 mod generate;
+mod measure;
 mod reduce;
 mod replay;
 mod run;

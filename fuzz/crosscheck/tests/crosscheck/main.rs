@@ -1,9 +1,11 @@
 //! Checks against GCC, Clang, binutils and QEMU. A test fails if a tool that it needs is missing.
 
+mod assembler;
 mod drivers;
 mod fixed_programs;
 mod front_end;
 mod generated;
+mod library;
 mod ours;
 mod signatures;
 mod simulator;

@@ -41,6 +41,23 @@ fn printf_prints_and_is_charged_by_the_byte() {
 }
 
 #[test]
+fn decimal_digits_are_exactly_rounded() {
+    let cases = [
+        ("%.8g", 5e-324, "4.9406565e-324"),
+        ("%e", 12028.145, "1.202815e+04"),
+        ("%.0f", 2.5, "2"),
+        ("%#g", 999_999.5, "1.00000e+06"),
+        ("%g", 100.0, "100"),
+    ];
+    for (format, value, expected) in cases {
+        let mut guest = Flat::new();
+        let format = Pointer(guest.text(format));
+        guest.run("printf", &[format, Double(value)]).unwrap();
+        assert_eq!(guest.library.stdout, expected.as_bytes(), "{expected}");
+    }
+}
+
+#[test]
 fn output_stops_at_its_limit_however_wide_the_field() {
     for (format, argument) in
         [("%2000000000d", Int(1)), ("%.2000000000d", Int(1)), ("%.2000000000f", Double(1.0))]
