@@ -62,7 +62,7 @@ fn pictures_have_every_edge() {
     let sandbox = with_nested_loops();
     let graph = &sandbox.json("cfg x.c --function sum", 0)["functions"][0];
     let picture = |format| sandbox.run(&format!("cfg x.c --function sum --format {format}")).stdout;
-    assert_eq!(graph["edges"], picture("dot").matches(" -> ").count());
+    assert_eq!(graph["edges"], picture("dot").matches(" -> f").count());
     assert_eq!(picture("svg").matches("<path id=").count(), graph["edges"]);
 }
 

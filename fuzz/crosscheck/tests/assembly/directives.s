@@ -47,7 +47,7 @@ _start:	push ra
 	countdown 3
 	li a2, LENGTH
 	addi a0, a0, SIZE
-	addi a0, a0, LATER
+	.word LATER
 	.rept 3
 	.set COUNT, COUNT + 1
 	.rept COUNT

@@ -1,4 +1,4 @@
-//! Deciding which conditional branches need the far form, as GNU `as` does: those whose target is
+//! Deciding which conditional branches need the far form: those whose target is
 //! out of reach or in another section.
 
 use crate::assemble::Program;

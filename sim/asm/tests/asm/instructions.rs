@@ -38,6 +38,12 @@ fn a_branch_grows_only_when_it_cannot_reach() {
 }
 
 #[test]
+fn a_branch_that_grows_can_push_another_out_of_reach() {
+    let code = code("beqz a0, 1f; beqz a1, 2f; .rept 1021; nop; .endr; 1: nop; nop; 2:");
+    assert_eq!([&code[0], &code[2]], ["bne a0, zero, .+8", "bne a1, zero, .+8"]);
+}
+
+#[test]
 fn macros_repeat_and_select() {
     let text = ".macro down n, step=1
         .if \\n > 0; li a0, \\n; down \\n-\\step, \\step; .else; ret; .endif
