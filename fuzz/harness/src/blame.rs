@@ -91,7 +91,7 @@ pub fn blame(
 ) -> Blame {
     let culprit = &experiment.subject().passes()[pass.index()].name;
     let is_in_a_rewrite = matches!(failure.stage, Stage::Verify | Stage::Run);
-    let is_wrong = |variant: &Variant| experiment.verdict(variant).is_err();
+    let is_wrong = |variant: &Variant| experiment.seems_wrong(variant);
     let guilty = is_in_a_rewrite.then(|| bisect(experiment, input, pass, is_wrong)).flatten();
     let cause = match &guilty {
         Some(guilty) => Cause { culprit: culprit.clone(), detail: guilty.rule.clone() },

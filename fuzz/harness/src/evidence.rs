@@ -6,14 +6,15 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use phasefuzz_machine::Executable;
 use similar::TextDiff;
 
 use crate::blame::{Cause, SetUp, Symptom, blame};
 use crate::experiment::{Disagreement, Experiment};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
-use crate::judge::{Judge, Patience, consult_reference};
-use crate::program::Specimen;
-use crate::root::{is_baseline_ir_right, root_cause};
+use crate::judge::{Behaviour, Judge, Patience, consult_reference};
+use crate::program::{Specimen, TestProgram};
+use crate::root::{is_ir_right, root_cause};
 use crate::subject::{PassId, Subject, Variant, spell};
 use crate::summary::Finding;
 use crate::suspect::Suspect;
@@ -21,55 +22,64 @@ use crate::suspect::Suspect;
 /// The lines shown on each side of what a rewrite changed.
 const DIFF_CONTEXT: usize = 4;
 
-/// A suspect that has failed again, from its text.
+/// A suspect that has failed again from its text, and its explanation.
 pub(crate) struct Evidence {
-    /// With the failure that was seen this time.
     pub suspect: Suspect,
     pub finding: Finding,
     /// The listing of the last correct program.
     pub culprit_input: Option<String>,
 }
 
-/// Repeats `suspect` from its text, or says why it cannot be reported.
-pub(crate) fn confirm(
+/// `suspect` with its root and the failure seen this time, or why it cannot be reported.
+pub(crate) fn confirm(subject: &dyn Subject, suspect: &Suspect) -> Result<Suspect, String> {
+    repeat(subject, suspect, |confirmed, _| confirmed)
+}
+
+/// Confirms `suspect` and explains it, as the finding whose case is at `case`.
+pub(crate) fn gather(
     subject: &dyn Subject,
     suspect: &Suspect,
     case: &Path,
 ) -> Result<Evidence, String> {
-    let specimen = suspect.specimen.reprinted().map_err(|error| error.to_string())?;
-    let program = &specimen.program;
-    let expected = if suspect.is_confirmed { consult_reference(&specimen)? } else { None };
-    let again = |failure, root| Suspect {
-        symptom: Symptom { failure, cause: suspect.symptom.cause.clone() },
-        root,
-        ..suspect.clone()
-    };
-    let experiment = match Experiment::start(subject, program, expected.as_ref(), Patience::Ample) {
-        Ok(experiment) => experiment,
-        Err(NoBaseline::Wrong(failure))
-            if Cause::in_baseline(&failure) == suspect.symptom.cause =>
-        {
-            if failure.stage == Stage::Run
-                && let Ok((compilation, _)) = subject.start(program)
-                && let Ok(plain) = compilation.build_plainly(&[])
-                && let Ok(judge) =
-                    Judge::from_baseline(&plain, &program.stdin, expected.as_ref(), Patience::Ample)
-            {
-                return Err(disagreement(subject, &[], &failure, judge.baseline_executed()));
+    repeat(subject, suspect, |suspect, wrong_edge| {
+        let mut finding = Finding::unexplained(subject, &suspect, case);
+        let culprit_input = wrong_edge.map(|(experiment, input)| {
+            let Suspect { order, symptom, root, .. } = &suspect;
+            finding.set_up = symptom.set_up(experiment, order);
+            if *root != Cause::in_finalize() {
+                finding.explain(experiment, input, order[order.len() - 1], &symptom.failure);
+                let latent = SetUp { pass: root.culprit.clone(), rule: Some(root.detail.clone()) };
+                finding.latent_since = (*root != symptom.cause).then_some(latent);
             }
-            let is_in_finalize = failure.stage == Stage::Run
-                && expected
-                    .is_some_and(|expected| is_baseline_ir_right(subject, program, &expected));
-            let root =
-                if is_in_finalize { Cause::in_finalize() } else { Cause::in_baseline(&failure) };
-            let suspect = again(Arc::new(failure), root);
-            let finding = Finding::unexplained(subject, &suspect, case);
-            return Ok(Evidence { suspect, finding, culprit_input: None });
+            experiment.compilation().listing(input)
+        });
+        Evidence { suspect, finding, culprit_input }
+    })
+}
+
+/// Repeats `suspect` from its text. `then` gets it back, with the culprit's input if a pass fails.
+fn repeat<T>(
+    subject: &dyn Subject,
+    suspect: &Suspect,
+    then: impl FnOnce(Suspect, Option<(&Experiment<'_>, &Variant)>) -> T,
+) -> Result<T, String> {
+    let Suspect { order, symptom, .. } = suspect;
+    let specimen = suspect.specimen.reprinted().map_err(|error| error.to_string())?;
+    let expected = if suspect.is_confirmed { consult_reference(&specimen)? } else { None };
+    let (program, expected) = (&specimen.program, expected.as_ref());
+    let again = |failure, root| {
+        let symptom = Symptom { failure, cause: symptom.cause.clone() };
+        Suspect { symptom, root, ..suspect.clone() }
+    };
+    let experiment = match Experiment::start(subject, program, expected, Patience::Ample) {
+        Ok(experiment) => experiment,
+        Err(NoBaseline::Wrong(failure)) if Cause::in_baseline(&failure) == symptom.cause => {
+            let root = root_in_baseline(subject, program, expected, &failure)?;
+            return Ok(then(again(Arc::new(failure), root), None));
         }
         Err(_) => return Err("its baseline behaves differently once it is printed".into()),
     };
-    let order = &suspect.order;
-    let wrong = suspect.symptom.shown_by(&experiment, order).filter(|it| it.length == order.len());
+    let wrong = symptom.shown_by(&experiment, order).filter(|it| it.length == order.len());
     let wrong = wrong.ok_or("it does not fail in the same way a second time")?;
     // No single run can show that a pass gives two results.
     if wrong.failure.kind != Kind::Nondeterministic
@@ -77,18 +87,29 @@ pub(crate) fn confirm(
     {
         return Err(disagreement(subject, order, &wrong.failure, executed));
     }
-    let suspect = again(wrong.failure.clone(), root_cause(&experiment, order, &suspect.symptom));
-    let mut finding = Finding::unexplained(subject, &suspect, case);
-    finding.set_up = suspect.symptom.set_up(&experiment, order);
-    if suspect.root != Cause::in_finalize() {
-        finding.explain(&experiment, &wrong.input, order[order.len() - 1], &wrong.failure);
-        finding.latent_since = (suspect.root != suspect.symptom.cause).then(|| SetUp {
-            pass: suspect.root.culprit.clone(),
-            rule: Some(suspect.root.detail.clone()),
-        });
+    let confirmed = again(wrong.failure, root_cause(&experiment, order, symptom));
+    Ok(then(confirmed, Some((&experiment, &wrong.input))))
+}
+
+/// The root of a failure before any pass, unless the plain path does not show it.
+fn root_in_baseline(
+    subject: &dyn Subject,
+    program: &TestProgram,
+    expected: Option<&Behaviour>,
+    failure: &Failure,
+) -> Result<Cause, String> {
+    if let (Stage::Run, Ok((compilation, baseline))) = (failure.stage, subject.start(program)) {
+        let judge = |executable: &Executable| {
+            Judge::from_baseline(executable, &program.stdin, expected, Patience::Ample).ok()
+        };
+        if let Some(right) = compilation.build_plainly(&[]).ok().as_ref().and_then(judge) {
+            return Err(disagreement(subject, &[], failure, right.baseline_executed()));
+        }
+        if is_ir_right(&*compilation, &baseline, |it| judge(it).is_some()) == Some(true) {
+            return Ok(Cause::in_finalize());
+        }
     }
-    let culprit_input = Some(experiment.compilation().listing(&wrong.input));
-    Ok(Evidence { suspect, finding, culprit_input })
+    Ok(Cause::in_baseline(failure))
 }
 
 fn disagreement(subject: &dyn Subject, order: &[PassId], fast: &Failure, plain: u64) -> String {

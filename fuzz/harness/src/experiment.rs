@@ -10,7 +10,7 @@ use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::graph::Witness;
 use crate::judge::{Behaviour, Cost, Judge, Patience, Verdict};
 use crate::program::TestProgram;
-use crate::subject::{Compilation, Fingerprint, PassId, Subject, Variant, spell};
+use crate::subject::{Build, Compilation, Fingerprint, PassId, Subject, Variant, spell};
 
 /// How often a pass that is suspected of giving two results is run again.
 const REPEATS_ON_SUSPICION: usize = 16;
@@ -116,6 +116,12 @@ impl<'a> Experiment<'a> {
             executed.map(|executed| Cost { size: build.size, executed }).map_err(Arc::new);
         self.verdicts.insert(build.fingerprint, verdict.clone());
         verdict
+    }
+
+    /// Whether `variant` fails without a second try. It is for searches, and is not remembered.
+    pub fn seems_wrong(&self, variant: &Variant) -> bool {
+        let run = |build: Build| self.judge.check_with(&build.executable, Patience::Brief);
+        self.compilation.build(variant).and_then(run).is_err()
     }
 
     /// Applies `pass`, and then again `repeats` times without the cache; all must agree.

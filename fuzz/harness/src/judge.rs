@@ -137,8 +137,13 @@ impl<'a> Judge<'a> {
 
     /// The instructions that `executable` executes, if it does what the baseline did.
     pub fn check(&self, executable: &Executable) -> Result<u64, Failure> {
+        self.check_with(executable, self.patience)
+    }
+
+    /// As [`Judge::check`], with another patience.
+    pub fn check_with(&self, executable: &Executable, patience: Patience) -> Result<u64, Failure> {
         let mut outcome = run(executable, self.stdin, self.limits);
-        if self.patience == Patience::Ample && ran_short(&outcome) {
+        if patience == Patience::Ample && ran_short(&outcome) {
             outcome = run(executable, self.stdin, self.limits.for_retry());
         }
         let kind = match outcome.end {

@@ -14,7 +14,7 @@ use serde::Serialize;
 use crate::blame::{Symptom, blame};
 use crate::builtin::BuiltIn;
 use crate::case::CULPRIT_INPUT;
-use crate::evidence::confirm;
+use crate::evidence::gather;
 use crate::examine::{Examination, Examiner};
 use crate::experiment::{Experiment, Scrutiny, WrongStep};
 use crate::files;
@@ -166,7 +166,7 @@ impl Replay<'_> {
         let Some(suspect) = examination.suspects.iter().min_by_key(is_other) else {
             return Ok(None);
         };
-        let evidence = confirm(self.subject, suspect, self.path).map_err(CannotRun::Other)?;
+        let evidence = gather(self.subject, suspect, self.path).map_err(CannotRun::Other)?;
         Ok(Some(evidence.finding))
     }
 

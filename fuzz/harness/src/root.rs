@@ -5,15 +5,15 @@
 //! moves the frame. So each prefix of the order is also built in an independent way that fills
 //! everything undefined with junk. The first that is then wrong has the bug; if none is, finalize has.
 
+use phasefuzz_machine::Executable;
+
 use crate::blame::{Cause, Symptom, bisect};
 use crate::experiment::Experiment;
 use crate::failure::Stage;
-use crate::judge::{Behaviour, Judge, Patience};
-use crate::program::TestProgram;
-use crate::subject::{PassId, Subject, Variant};
+use crate::subject::{Compilation, PassId, Variant};
 
 /// Between them, these make any test of a value go both ways, and any use as an address trap.
-const JUNK: [i64; 3] = [0, -1, 0x5aa5_5aa5_5aa5_5aa5];
+const JUNK: [i64; 3] = [0x5aa5_5aa5_5aa5_5aa5, 0, -1];
 
 /// What is at the root of `symptom`, which the last pass of `order` shows.
 pub(crate) fn root_cause(
@@ -26,38 +26,38 @@ pub(crate) fn root_cause(
     deeper.unwrap_or_else(|| symptom.cause.clone())
 }
 
+/// The rewrite before the last pass that first makes the IR wrong; or finalize, if none ever does.
 fn first_wrong_ir(experiment: &Experiment<'_>, order: &[PassId]) -> Option<Cause> {
     let compilation = experiment.compilation();
-    let is_right = |variant: &Variant| {
-        let is_right_with =
-            |junk| Some(experiment.accepts(&compilation.build_independently(variant, junk)?));
-        JUNK.into_iter().try_fold(true, |so_far, junk| Some(so_far && is_right_with(junk)?))
-    };
-    let mut current = experiment.baseline().clone();
-    is_right(&current)?.then_some(())?;
-    for &pass in order {
-        let next = compilation.apply(&current, pass).ok()?;
-        if next.fingerprint != current.fingerprint && !is_right(&next)? {
-            let guilty = bisect(experiment, &current, pass, |it| is_right(it) == Some(false))?;
-            let culprit = experiment.subject().passes()[pass.index()].name.clone();
-            return Some(Cause { culprit, detail: guilty.rule });
-        }
-        current = next;
+    let is_right =
+        |variant: &Variant| is_ir_right(compilation, variant, |it| experiment.accepts(it));
+    let mut prefixes = vec![experiment.baseline().clone()];
+    for (at, &pass) in order.iter().enumerate() {
+        prefixes.push(compilation.apply(&prefixes[at], pass).ok()?);
     }
-    Some(Cause::in_finalize())
+    if is_right(&prefixes[order.len()])? {
+        return Some(Cause::in_finalize());
+    }
+    // These builds are slow, and mostly the last pass has the bug, so the search goes backwards.
+    let at = prefixes[..order.len()].iter().rposition(|it| is_right(it) == Some(true))?;
+    if at + 1 == order.len() {
+        return None;
+    }
+    let guilty = bisect(experiment, &prefixes[at], order[at], |it| is_right(it) == Some(false))?;
+    let culprit = experiment.subject().passes()[order[at].index()].name.clone();
+    Some(Cause { culprit, detail: guilty.rule })
 }
 
-/// Whether the baseline, which does not behave as `expected`, does when it is built independently.
-pub(crate) fn is_baseline_ir_right(
-    subject: &dyn Subject,
-    program: &TestProgram,
-    expected: &Behaviour,
-) -> bool {
-    let Ok((compilation, baseline)) = subject.start(program) else { return false };
-    JUNK.into_iter().all(|junk| {
-        compilation.build_independently(&baseline, junk).is_some_and(|executable| {
-            Judge::from_baseline(&executable, &program.stdin, Some(expected), Patience::Ample)
-                .is_ok()
-        })
-    })
+/// Whether `variant`, built independently, is accepted whatever the junk; none if it cannot be built.
+pub(crate) fn is_ir_right(
+    compilation: &dyn Compilation,
+    variant: &Variant,
+    accepts: impl Fn(&Executable) -> bool,
+) -> Option<bool> {
+    for junk in JUNK {
+        if !accepts(&compilation.build_independently(variant, junk)?) {
+            return Some(false);
+        }
+    }
+    Some(true)
 }

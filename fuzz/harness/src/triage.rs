@@ -1,16 +1,19 @@
 //! From suspects to findings: confirm them, group them by root, then reduce and save one of each.
 
-use std::path::PathBuf;
+use std::mem;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
 use crate::case::{CULPRIT_INPUT, UNREDUCED};
-use crate::evidence::{Evidence, confirm};
+use crate::evidence::{Evidence, confirm, gather};
+use crate::experiment::{Experiment, Scrutiny};
+use crate::failure::NoBaseline;
 use crate::files::{self, FileError};
 use crate::groups::{Group, Groups};
-use crate::judge::Behaviour;
+use crate::judge::{Behaviour, Patience, consult_reference};
 use crate::program::{Specimen, TestProgram};
 use crate::reduce::{self, Oracle};
 use crate::subject::{PassId, Subject};
@@ -18,7 +21,7 @@ use crate::summary::{Finding, Summary};
 use crate::suspect::Suspect;
 use crate::sweep::Listener;
 
-/// While a reduction runs, its best case so far is confirmed and saved this often.
+/// While a reduction runs, its best case so far is saved this often.
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
 
 /// Where cases go, and how hard they are reduced first.
@@ -45,22 +48,16 @@ impl Triage<'_> {
             let path = self.save(&group.suspects[0])?;
             match self.regroup(group, &mut by_root) {
                 Ok(()) => superseded.push(path),
-                Err(reason) => {
-                    summary.add_error(format!("{} is in doubt: {reason}", path.display()))
-                }
+                Err(reason) => summary.add_error(in_doubt(&path, &reason)),
             }
         }
         for Group { count, suspects } in by_root.iter() {
             listener.investigating(&suspects[0].id());
             superseded.retain(|path| *path != self.path_for(&suspects[0]));
-            match self.confirm(&suspects[0]) {
-                Ok(evidence) => {
-                    summary.findings.push(Finding { count: *count, ..self.investigate(evidence)? })
-                }
-                Err(reason) => {
-                    let path = self.save(&suspects[0])?;
-                    summary.add_error(format!("{} is in doubt: {reason}", path.display()));
-                }
+            let path = self.save(&suspects[0])?;
+            match self.investigate(&suspects[0], &path)? {
+                Ok(finding) => summary.findings.push(Finding { count: *count, ..finding }),
+                Err(reason) => summary.add_error(in_doubt(&path, &reason)),
             }
         }
         let remove =
@@ -79,17 +76,14 @@ impl Triage<'_> {
         self.folder.join(suspect.id()).with_added_extension("c")
     }
 
-    fn confirm(&self, suspect: &Suspect) -> Result<Evidence, String> {
-        confirm(&*suspect.narrow(self.subject), suspect, &self.path_for(suspect))
-    }
-
     /// Files each suspect that fails again under its root. The first stands for those not kept.
     fn regroup(&self, group: &Group, by_root: &mut Groups) -> Result<(), String> {
-        let results: Vec<_> = group.suspects.par_iter().map(|it| self.confirm(it)).collect();
-        let confirmed: Vec<&Evidence> = results.iter().flatten().collect();
-        for (at, evidence) in confirmed.iter().enumerate() {
-            let count = if at == 0 { group.count + 1 - confirmed.len() as u64 } else { 1 };
-            by_root.add(evidence.suspect.clone(), count);
+        let confirm = |suspect: &Suspect| confirm(&*suspect.narrow(self.subject), suspect);
+        let results: Vec<_> = group.suspects.par_iter().map(confirm).collect();
+        let confirmed: Vec<&Suspect> = results.iter().flatten().collect();
+        let mut count = group.count + 1 - confirmed.len() as u64;
+        for &suspect in &confirmed {
+            by_root.add(suspect.clone(), mem::replace(&mut count, 1));
         }
         match &results[0] {
             Err(reason) if confirmed.is_empty() => Err(reason.clone()),
@@ -97,39 +91,42 @@ impl Triage<'_> {
         }
     }
 
-    fn investigate(&self, found: Evidence) -> Result<Finding, FileError> {
-        let path = self.save_evidence(&found)?;
+    /// Reduces and explains `found`, whose case is at `path`. The inner error is a doubt about it.
+    fn investigate(
+        &self,
+        found: &Suspect,
+        path: &Path,
+    ) -> Result<Result<Finding, String>, FileError> {
+        let subject = &*found.narrow(self.subject);
+        let mut reduced = None;
         // Without the reference, nothing would keep the candidates free of undefined behaviour.
-        let Some(options) = self.reduction.as_ref().filter(|_| found.suspect.is_confirmed) else {
-            return Ok(found.finding);
-        };
-        found.suspect.save(self.subject, &path.with_added_extension(UNREDUCED))?;
-        let subject = found.suspect.narrow(self.subject);
-        let reduction =
-            Reduction { triage: self, subject: &*subject, found: &found.suspect, is_strict: false };
-        let reduced = reduction
-            .run(options)
-            .or_else(|| Reduction { is_strict: true, ..reduction }.run(options));
+        if let Some(options) = self.reduction.as_ref().filter(|_| found.is_confirmed) {
+            found.save(subject, &path.with_added_extension(UNREDUCED))?;
+            let reduce = |is_strict| Reduction { subject, found, path, is_strict }.run(options);
+            reduced = reduce(false).or_else(|| reduce(true));
+        }
         let is_reduced = reduced.is_some();
-        let best = reduced.unwrap_or(found);
-        self.save_evidence(&best)?;
-        Ok(Finding { reduced: is_reduced, ..best.finding })
-    }
-
-    fn save_evidence(&self, evidence: &Evidence) -> Result<PathBuf, FileError> {
-        let path = self.save(&evidence.suspect)?;
-        if let Some(listing) = &evidence.culprit_input {
+        let best = match reduced.map_or_else(|| gather(subject, found, path), Ok) {
+            Ok(evidence) => evidence,
+            Err(doubt) => return Ok(Err(doubt)),
+        };
+        best.suspect.save(subject, path)?;
+        if let Some(listing) = &best.culprit_input {
             files::write_atomically(&path.with_added_extension(CULPRIT_INPUT), listing.as_bytes())?;
         }
-        Ok(path)
+        Ok(Ok(Finding { reduced: is_reduced, ..best.finding }))
     }
+}
+
+fn in_doubt(case: &Path, reason: &str) -> String {
+    format!("{} is in doubt: {reason}", case.display())
 }
 
 /// Keeps the reducer on one bug: the same kind of failure, in the same pass and rule.
 struct Reduction<'a> {
-    triage: &'a Triage<'a>,
     subject: &'a dyn Subject,
     found: &'a Suspect,
+    path: &'a Path,
     /// Whether each candidate is confirmed in full. That is slow, and needed only when a reduction
     /// has drifted to another root, or to a failure that hangs on the fast path's addresses.
     is_strict: bool,
@@ -140,28 +137,37 @@ impl Reduction<'_> {
         let last_saved = Mutex::new(Instant::now());
         let on_better = |program: &TestProgram, order: &[PassId]| {
             let mut last_saved = last_saved.lock().expect("no thread panics while it saves");
-            if last_saved.elapsed() >= SAVE_INTERVAL
-                && let Some(evidence) = self.confirm(program, order)
-            {
+            if last_saved.elapsed() >= SAVE_INTERVAL {
                 // The case is written again at the end, and an error is reported then.
-                let _ = self.triage.save_evidence(&evidence);
+                let _ = self.save_progress(program, order);
                 *last_saved = Instant::now();
             }
         };
         let Suspect { specimen, order, .. } = self.found;
         let (program, order) = reduce::reduce(&specimen.program, order, self, options, &on_better);
-        self.confirm(&program, &order)
+        let evidence = gather(self.subject, &self.suspect(&program, &order), self.path).ok();
+        evidence.filter(|evidence| evidence.suspect.root == self.found.root)
     }
 
-    fn confirm(&self, program: &TestProgram, order: &[PassId]) -> Option<Evidence> {
+    /// Saves a candidate that the oracle has accepted, with the way in which it now fails.
+    fn save_progress(&self, program: &TestProgram, order: &[PassId]) -> Option<()> {
+        let mut suspect = self.suspect(program, order);
+        let expected = consult_reference(&suspect.specimen).ok()?;
+        let experiment =
+            Experiment::start(self.subject, program, expected.as_ref(), Patience::Brief);
+        let scrutiny = Scrutiny::to_reproduce(suspect.symptom.failure.kind);
+        suspect.symptom.failure = match experiment {
+            Ok(it) => it.follow(it.baseline(), order, scrutiny).err()?.failure,
+            Err(NoBaseline::Wrong(failure)) => Arc::new(failure),
+            Err(NoBaseline::Unjudgeable(_)) => return None,
+        };
+        suspect.save(self.subject, self.path).ok()
+    }
+
+    fn suspect(&self, program: &TestProgram, order: &[PassId]) -> Suspect {
         let specimen =
             Specimen::without_source(program.clone(), self.found.specimen.origin.clone());
-        let suspect =
-            Suspect { specimen: Arc::new(specimen), order: order.to_vec(), ..self.found.clone() };
-        self.triage
-            .confirm(&suspect)
-            .ok()
-            .filter(|evidence| evidence.suspect.root == self.found.root)
+        Suspect { specimen: Arc::new(specimen), order: order.to_vec(), ..self.found.clone() }
     }
 }
 
@@ -173,6 +179,10 @@ impl Oracle for Reduction<'_> {
         order: &[PassId],
     ) -> Option<usize> {
         let length = self.found.symptom.shown_on(self.subject, program, Some(expected), order)?;
-        (!self.is_strict || self.confirm(program, &order[..length]).is_some()).then_some(length)
+        let has_same_root = || {
+            let confirmed = confirm(self.subject, &self.suspect(program, &order[..length]));
+            confirmed.is_ok_and(|suspect| suspect.root == self.found.root)
+        };
+        (!self.is_strict || has_same_root()).then_some(length)
     }
 }
