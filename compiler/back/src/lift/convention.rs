@@ -68,11 +68,6 @@ fn registers(instruction: &Instruction) -> (RegSet, RegSet) {
 }
 
 impl<'a> Conventions<'a> {
-    /// Every call may destroy what the ABI lets it.
-    pub(super) fn standard() -> Conventions<'a> {
-        Conventions { written: FxHashMap::default(), uses_float_environment: false }
-    }
-
     pub(super) fn find(outline: &Outline<'a>) -> Conventions<'a> {
         let instructions = || outline.functions().flat_map(SourceFunction::instructions);
         // Nobody can rely on a register that nobody names, so any function may have it for scratch.
@@ -125,12 +120,7 @@ impl<'a> Conventions<'a> {
     }
 }
 
-/// Whether a function takes values, and expects them from its callees, only where the ABI puts them.
-pub(super) fn is_standard(function: &Function) -> bool {
-    let (takes, expects) = private_uses(function);
-    !takes && !expects
-}
-
+/// Whether a function takes values where the ABI puts none, and whether it expects any there from a callee.
 fn private_uses(function: &Function) -> (bool, bool) {
     // Saving a register for the caller, or leaving it alone, is not taking a value from it.
     let mut function =

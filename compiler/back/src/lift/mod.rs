@@ -15,8 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::finalize::may_need_scratch;
 use crate::ir::{
-    Address, Base, Definition, Function, Kind, Linkage, Module, Piece, Program, Symbol, SymbolId,
-    Terminator, Verbatim,
+    Definition, Linkage, Module, Piece, Program, Symbol, SymbolId, Terminator, Verbatim,
 };
 use crate::verify::verify;
 use body::Body;
@@ -43,7 +42,7 @@ pub fn lift(assembly: &[u8]) -> Lifted {
     let text = Text::new(assembly);
     let outline = Outline::new(&text);
     let conventions = Conventions::find(&outline);
-    let mut symbols = Symbols::new(Module::default());
+    let mut symbols = Symbols::default();
     for name in &outline.defined {
         symbols.add(name, Definition::Verbatim);
     }
@@ -88,80 +87,14 @@ pub fn lift(assembly: &[u8]) -> Lifted {
     Lifted { program: Program { module: Arc::new(module), functions }, unlifted }
 }
 
-/// Lifts what someone made of `sent`, the assembly of `known`. A function that came back as it was
-/// keeps its slots and facts; whatever the other rewrites may have made false is dropped.
-pub fn lift_changes(known: &Program, sent: &str, returned: &[u8]) -> Lifted {
-    let (sent, text) = (Text::new(sent.as_bytes()), Text::new(returned));
-    let merged = known
-        .module
-        .verbatim
-        .is_none()
-        .then(|| merge(known, &Outline::new(&sent), &Outline::new(&text)))
-        .flatten();
-    merged.map_or_else(|| lift(returned), |program| Lifted { program, unlifted: Vec::new() })
-}
-
-/// `known` with the functions that differ lifted, if only functions differ and all of those lift.
-fn merge(known: &Program, sent: &Outline, returned: &Outline) -> Option<Program> {
-    (sent.is_alike_but_for_code(returned) && sent.functions().count() == known.functions.len())
-        .then_some(())?;
-    let conventions = Conventions::standard();
-    let mut symbols = Symbols::new(Module::clone(&known.module));
-    let mut functions = known.functions.clone();
-    let mut is_changed = false;
-    for ((function, old), new) in
-        functions.iter_mut().zip(sent.functions()).zip(returned.functions())
-    {
-        if !old.has_code_of(new) {
-            let body = body::lift(new, returned, &conventions, &mut symbols)
-                .and_then(|body| body.checked(&symbols.module))
-                .ok()?;
-            (body.labels.is_empty() && convention::is_standard(&body.function)).then_some(())?;
-            release_globals(&body.function, &mut symbols.module);
-            (*function, is_changed) = (Arc::new(body.function), true);
-        }
-    }
-    let mut program = Program {
-        module: if is_changed { Arc::new(symbols.module) } else { known.module.clone() },
-        functions,
-    };
-    if is_changed {
-        program.find_effects();
-    }
-    Some(program)
-}
-
-/// Lifted accesses do not name their objects, so every global within their reach has to escape.
-fn release_globals(function: &Function, module: &mut Module) {
-    let named = function.insts().filter_map(|inst| match inst.kind {
-        Kind::Addr { address, .. } | Kind::Load { address, .. } | Kind::Store { address, .. } => {
-            Some(address)
-        }
-        _ => None,
-    });
-    let named: Vec<Address> = named.collect();
-    for (id, symbol) in &mut module.symbols {
-        if let Definition::Data(data) = &mut symbol.definition {
-            data.escapes |=
-                data.pinned || named.iter().any(|address| address.base == Base::Symbol(id));
-        }
-    }
-}
-
 /// The module being built, and its symbols by name.
+#[derive(Default)]
 struct Symbols {
     module: Module,
     ids: FxHashMap<String, SymbolId>,
 }
 
 impl Symbols {
-    fn new(module: Module) -> Symbols {
-        Symbols {
-            ids: module.symbols.iter().map(|(id, symbol)| (symbol.name.to_string(), id)).collect(),
-            module,
-        }
-    }
-
     /// The symbol with this name, which is given `definition` if it is new.
     fn add(&mut self, name: &str, definition: Definition) -> SymbolId {
         // Text that is not lifted may name anything, so nothing is internal.

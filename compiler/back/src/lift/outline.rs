@@ -62,10 +62,6 @@ impl<'a> SourceFunction<'a> {
         })
     }
 
-    pub(super) fn has_code_of(&self, other: &SourceFunction) -> bool {
-        self.code().eq(other.code())
-    }
-
     /// What lies among the code without being part of it, such as a jump table.
     pub(super) fn outside_text(&self) -> String {
         text_of(self.lines.iter().filter(|line| !line.is_code()))
@@ -215,20 +211,6 @@ impl<'a> Outline<'a> {
         self.parts.iter().filter_map(|part| {
             if let Part::Function(function) = part { Some(function) } else { None }
         })
-    }
-
-    /// Whether both have the same functions, data and directives, whatever the functions' code.
-    pub(super) fn is_alike_but_for_code(&self, other: &Outline) -> bool {
-        fn frame<'a>(outline: &'a Outline) -> impl Iterator<Item = &'a Content<'a>> {
-            let lines = outline.parts.iter().flat_map(|part| {
-                let keeps = move |(index, line): &(usize, &Line)| {
-                    matches!(part, Part::Other(_)) || *index == 0 || !line.is_code()
-                };
-                part.lines().iter().enumerate().filter(keeps)
-            });
-            lines.map(|(_, line)| &line.content)
-        }
-        frame(self).eq(frame(other))
     }
 }
 

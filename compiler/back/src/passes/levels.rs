@@ -21,11 +21,11 @@ const O2: &str = "OPEN,BRANCH,builtins,sroa,mem2reg,sextelim,TIDY,\
     idioms,unroll,jumps,mem2reg,TIDY,sroa,switch,mem2reg,licm,mem2reg,TIDY,\
     cse,sextelim,TIDY,guards,ivopt,mem2reg,TIDY,cse,dse,licm,TIDY,\
     jumps,coalesce,ifconv,jumps,tailcall,dce,\
-    schedule,ipra,shrinkwrap,globalcopy,isel,dce,jumps,layout,schedule";
+    schedule,ipra,color,shrinkwrap,globalcopy,isel,dce,jumps,layout,schedule";
 
 const OS: &str = "OPEN,BRANCH,builtins,sroa,mem2reg,sextelim,TIDY,\
     strength:longer=0,cse,dse,sextelim,TIDY,guards,jumps:share,coalesce,ifconv,tailcall,dce,\
-    ipra,globalcopy,isel,dce,jumps:share,layout:copy=0";
+    ipra,color,globalcopy,isel,dce,jumps:share,layout:copy=0";
 
 impl Order {
     /// The eight core passes, which are few enough for a sweep of every order.

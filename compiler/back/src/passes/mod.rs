@@ -10,7 +10,6 @@ mod extension;
 mod keep;
 mod levels;
 mod order;
-mod plain_abi;
 mod promote;
 mod records;
 mod timing;
@@ -60,7 +59,6 @@ pub(crate) use context::Context;
 pub use context::{Rule, RuleKind, Tally};
 pub use driver::{Applied, Failure, PassError, Settings};
 pub use order::{Order, OrderError, Step};
-pub use plain_abi::with_plain_abi;
 
 use crate::fault::Fault;
 use crate::ir::{Function, Module, Program};

@@ -3,5 +3,6 @@
 mod arbitrary_ir;
 mod baseline;
 mod from_c;
+mod lift;
 mod pass_files;
 mod text;
