@@ -6,6 +6,7 @@ mod detection;
 mod generation;
 mod mutants;
 mod neighbours;
+mod optimiser;
 mod orders;
 mod reduction;
 mod simulation;
@@ -32,6 +33,8 @@ enum Benchmark {
     Cases(cases::Args),
     /// Swapped opcodes in GCC's output that 100 programs expose, beside Csmith
     Mutants(mutants::Args),
+    /// The counts of our code beside GCC's, and what each pass is worth
+    Optimiser(optimiser::Args),
     /// Short and long programs in the simulator, beside `qemu-riscv64`
     Simulation(simulation::Args),
 }
@@ -44,6 +47,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Reduction(args) => reduction::run(args),
         Benchmark::Cases(args) => cases::run(args),
         Benchmark::Mutants(args) => mutants::run(args),
+        Benchmark::Optimiser(args) => optimiser::run(args),
         Benchmark::Simulation(args) => simulation::run(args),
     })
 }

@@ -83,6 +83,8 @@ pub struct Row {
     pub dynamic: u64,
     /// The cycles taken.
     pub cycles: u64,
+    /// The loads from the stack and the stores to it.
+    pub stack_accesses: u64,
 }
 
 /// A program that has no figures.
@@ -195,13 +197,15 @@ impl Measure<'_> {
             );
             return Err(Problem::Failed(format!("expected {expected}\nbut got  {actual}")));
         }
+        let statistics = timing.statistics();
         Ok(Row {
             program: control.path.display().to_string(),
             config: name.clone(),
             column,
             size: static_count(&image),
             dynamic: outcome.instructions,
-            cycles: timing.statistics().cycles,
+            cycles: statistics.cycles,
+            stack_accesses: statistics.stack.loads + statistics.stack.stores,
         })
     }
 

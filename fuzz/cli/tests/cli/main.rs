@@ -4,6 +4,7 @@ mod cc;
 mod cfg;
 mod generate;
 mod measure;
+mod optimiser;
 mod reduce;
 mod replay;
 mod run;
