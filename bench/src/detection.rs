@@ -5,6 +5,7 @@
 //! Csmith is spared the programs of its own that do not end soon: they cost it only their writing.
 
 use std::cell::OnceCell;
+use std::fmt;
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::Path;
@@ -16,7 +17,7 @@ use phasefuzz_crosscheck::own_cpu_time;
 use phasefuzz_harness::back::{Fault, Faults};
 use phasefuzz_harness::builtin::BuiltIn;
 use phasefuzz_harness::examine::Examiner;
-use phasefuzz_harness::plan::{Plan, Request, Role, SMALL_PROGRAM_LINES};
+use phasefuzz_harness::plan::{Plan, Role, SMALL_PROGRAM_LINES};
 use phasefuzz_harness::program::Specimen;
 use phasefuzz_harness::{front, generator, reference, threads};
 use phasefuzz_render::{Align, Table};
@@ -42,6 +43,10 @@ pub struct Args {
     /// The Csmith programs that the searches go through; with 0, Csmith is not run
     #[arg(long, default_value_t = 100)]
     csmith_programs: u64,
+
+    /// A search with Csmith ends after this many times our time; its ratio is then a lower bound
+    #[arg(long, default_value_t = 100)]
+    cutoff: u32,
 }
 
 /// What one search took, to find the fault or to run out of programs.
@@ -52,6 +57,25 @@ struct Search {
     cpu: Duration,
     /// The part of `cpu` that went into making the programs.
     making: Duration,
+}
+
+impl Search {
+    /// What goes before its figures: they are lower bounds if it found nothing.
+    fn sign(&self) -> &'static str {
+        if self.is_found { "" } else { ">" }
+    }
+
+    fn cells(&self) -> [String; 2] {
+        [self.programs.into(), self.cpu.as_millis()]
+            .map(|figure| format!("{}{figure}", self.sign()))
+    }
+}
+
+impl fmt::Display for Search {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [programs, time] = self.cells();
+        write!(f, "{programs} programs in {time} ms")
+    }
 }
 
 /// What one program cost, and whether it showed the fault.
@@ -73,7 +97,10 @@ pub fn run(args: Args) -> Result<()> {
     let pool = (1..=args.csmith_programs).map(load_csmith).collect::<Result<Vec<_>>>()?;
     let search_both = |&fault: &&'static Fault| -> Result<(Search, Search)> {
         let compiler = Compiler::new(fault)?;
-        Ok((compiler.search_ours(&args)?, compiler.search_peer(&pool, args.trials)))
+        let ours = compiler.search_ours(&args)?;
+        let peer = compiler.search_peer(&pool, args.trials, ours.cpu * args.cutoff);
+        writeln!(io::stderr(), "{}: {ours} against {peer}", fault.name)?;
+        Ok((ours, peer))
     };
     let results: Result<Vec<_>> = threads::pool(Some(NonZeroUsize::MIN))?
         .install(|| faults.iter().map(search_both).collect());
@@ -112,9 +139,9 @@ impl Compiler {
     fn new(fault: &'static Fault) -> Result<Self> {
         let (mut faulty, mut correct) =
             (BuiltIn::new([fault].into_iter().collect()), BuiltIn::new(Faults::NONE));
-        let passes = faulty.enlist(&BuiltIn::every_pass());
-        correct.enlist(&BuiltIn::every_pass());
-        Ok(Self { faulty, correct, plan: Plan::new(Request { passes, ..Request::default() })? })
+        // Both enlist the same passes, so one plan serves both.
+        let [request, _] = [&mut faulty, &mut correct].map(BuiltIn::default_request);
+        Ok(Self { faulty, correct, plan: Plan::new(request)? })
     }
 
     /// Checks one program. A failure counts only if it goes away with the fault.
@@ -152,13 +179,14 @@ impl Compiler {
                 making,
             ))
         };
-        let searches = (0..args.trials)
-            .map(|trial| search((0..args.programs).map(|index| attempt(trial, index))));
+        let searches = (0..args.trials).map(|trial| {
+            search((0..args.programs).map(|index| attempt(trial, index)), Duration::MAX)
+        });
         Ok(median_search(searches.collect::<Result<_>>()?))
     }
 
     /// Each trial goes round the pool from another start.
-    fn search_peer(&self, pool: &[PeerProgram], trials: u64) -> Search {
+    fn search_peer(&self, pool: &[PeerProgram], trials: u64, limit: Duration) -> Search {
         let attempts: Vec<OnceCell<Attempt>> = vec![OnceCell::new(); pool.len()];
         let attempt = |index: usize| match &pool[index] {
             (Some(specimen), making) => {
@@ -170,15 +198,15 @@ impl Compiler {
         };
         let from = |start: usize| {
             let indices = (start..pool.len()).chain(0..start);
-            search(indices.map(|index| Ok(*attempts[index].get_or_init(|| attempt(index)))))
+            search(indices.map(|index| Ok(*attempts[index].get_or_init(|| attempt(index)))), limit)
         };
         let starts = (0..trials as usize).map(|trial| trial * pool.len() / trials as usize);
         median_search(starts.flat_map(from).collect())
     }
 }
 
-/// Adds up attempts until one shows the fault.
-fn search(attempts: impl Iterator<Item = Result<Attempt>>) -> Result<Search> {
+/// Adds up attempts until one shows the fault, or their time passes `limit`.
+fn search(attempts: impl Iterator<Item = Result<Attempt>>, limit: Duration) -> Result<Search> {
     let mut search = Search::default();
     for attempt in attempts {
         let Attempt { shows_fault, making, checking } = attempt?;
@@ -187,6 +215,9 @@ fn search(attempts: impl Iterator<Item = Result<Attempt>>) -> Result<Search> {
         search.cpu += making + checking;
         if shows_fault {
             return Ok(Search { is_found: true, ..search });
+        }
+        if search.cpu > limit {
+            break;
         }
     }
     Ok(search)
@@ -207,17 +238,12 @@ fn report(faults: &[&Fault], results: &[(Search, Search)], has_peer: bool) -> Re
     let columns = numbers.map(|heading| (heading, Align::Right));
     let mut table = Table::new([("fault", Align::Left)].into_iter().chain(columns));
     let ratio = |(ours, peer): &(Search, Search)| peer.cpu.div_duration_f64(ours.cpu);
-    let more = |search: &Search| if search.is_found { "" } else { ">" };
-    let cells = |search: &Search| {
-        [
-            format!("{}{}", more(search), search.programs),
-            format!("{}{:.0}", more(search), search.cpu.as_secs_f64() * 1e3),
-        ]
-    };
     for (fault, result @ (ours, peer)) in faults.iter().zip(results) {
-        let ([programs, time], [peer_programs, peer_time]) = (cells(ours), cells(peer));
-        let ratio = format!("{}{:.0}", more(peer), ratio(result));
-        table.row([fault.name.into(), programs, time, peer_programs, peer_time, ratio]);
+        let ([programs, time], [peer_programs, peer_time]) = (ours.cells(), peer.cells());
+        let ratio = format!("{}{:.0}", peer.sign(), ratio(result));
+        let beside =
+            [peer_programs, peer_time, ratio].map(|cell| if has_peer { cell } else { "-".into() });
+        table.row([fault.name.into(), programs, time].into_iter().chain(beside));
     }
     let mut out = io::stdout();
     let found = |side: fn(&(Search, Search)) -> &Search| {
