@@ -100,6 +100,19 @@ pub fn blame(
     Blame { cause, guilty }
 }
 
+/// The first rewrite of `pass` after which two runs can differ.
+pub(crate) fn first_to_vary(
+    experiment: &Experiment<'_>,
+    input: &Variant,
+    pass: PassId,
+) -> Option<Guilty> {
+    bisect_by_limit(experiment, input, pass, |limit, variant| {
+        let again = |_| experiment.compilation().apply_afresh(input, pass, Some(limit)).variant;
+        let mut others = (0..Scrutiny::Repeated.repeats()).map(again);
+        others.any(|other| !other.is_ok_and(|other| other.fingerprint == variant.fingerprint))
+    })
+}
+
 /// The rewrite of `pass` that makes `is_wrong` true, given that it is after all of them.
 pub(crate) fn bisect(
     experiment: &Experiment<'_>,
@@ -107,12 +120,21 @@ pub(crate) fn bisect(
     pass: PassId,
     is_wrong: impl Fn(&Variant) -> bool,
 ) -> Option<Guilty> {
+    bisect_by_limit(experiment, input, pass, |_, variant| is_wrong(variant))
+}
+
+fn bisect_by_limit(
+    experiment: &Experiment<'_>,
+    input: &Variant,
+    pass: PassId,
+    is_wrong: impl Fn(u64, &Variant) -> bool,
+) -> Option<Guilty> {
     let apply = |limit| experiment.compilation().apply_afresh(input, pass, limit);
     let (mut right, mut wrong) = (0, apply(None));
     while wrong.rewrites > right + 1 {
         let middle = right.midpoint(wrong.rewrites);
         let partial = apply(Some(middle));
-        if partial.variant.as_ref().is_ok_and(|variant| !is_wrong(variant)) {
+        if partial.variant.as_ref().is_ok_and(|variant| !is_wrong(middle, variant)) {
             right = middle;
         } else if partial.rewrites <= middle {
             wrong = partial;

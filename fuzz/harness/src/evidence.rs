@@ -9,7 +9,7 @@ use std::sync::Arc;
 use phasefuzz_machine::Executable;
 use similar::TextDiff;
 
-use crate::blame::{Cause, SetUp, Symptom, blame};
+use crate::blame::{Cause, SetUp, Symptom, blame, first_to_vary};
 use crate::experiment::{Disagreement, Experiment};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::judge::{Behaviour, Judge, Patience, consult_reference};
@@ -151,7 +151,15 @@ impl Finding {
         pass: PassId,
         failure: &Failure,
     ) {
-        let Some(guilty) = blame(experiment, input, pass, failure).guilty else { return };
+        let guilty = match (failure.kind, failure.stage) {
+            (Kind::Nondeterministic, _) => first_to_vary(experiment, input, pass),
+            (_, Stage::Transform) => {
+                self.rule = experiment.compilation().apply_afresh(input, pass, None).last_rule;
+                None
+            }
+            _ => blame(experiment, input, pass, failure).guilty,
+        };
+        let Some(guilty) = guilty else { return };
         (self.rewrite, self.rule) = (Some(guilty.number), Some(guilty.rule));
         if let Some(shown) = experiment.compilation().show_rewrite(input, pass, guilty.number) {
             let diff = TextDiff::from_lines(&shown.before, &shown.after);

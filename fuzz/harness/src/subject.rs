@@ -51,7 +51,7 @@ pub struct Build {
 pub struct Partial {
     /// The program at that point.
     pub variant: Result<Variant, Failure>,
-    /// The number of rewrites made.
+    /// The number of rewrites made; zero if the pass itself failed.
     pub rewrites: u64,
     /// The rule of the last of them.
     pub last_rule: Option<String>,

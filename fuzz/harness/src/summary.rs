@@ -64,7 +64,7 @@ pub struct Finding {
     pub count: u64,
     /// The case file.
     pub case: String,
-    /// The rule of the rewrite after which the program is first wrong.
+    /// The rule of the rewrite after which the program is first wrong, or the pass itself fails.
     pub rule: Option<String>,
     /// The function that it rewrote.
     pub function: Option<String>,

@@ -118,6 +118,9 @@ fn facts(finding: &Finding) -> Vec<(&'static str, String)> {
             finding.function.as_ref().map(|name| format!(", in {name}")).unwrap_or_default();
         facts.push(("rule", format!("{rule}, rewrite {number} of {}{place}", finding.culprit)));
     }
+    if let (Some(rule), None) = (&finding.rule, finding.rewrite) {
+        facts.push(("rule", format!("{rule}, the last that {} applied", finding.culprit)));
+    }
     if let Some(latent) = &finding.latent_since {
         let rule = latent.rule.as_deref().unwrap_or_default();
         facts.push((

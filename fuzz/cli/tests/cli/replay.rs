@@ -1,5 +1,7 @@
 use std::collections::BTreeSet;
+use std::path::Path;
 
+use phasefuzz_harness::back::Fault;
 use serde_json::Value;
 
 use crate::sandbox::{Sandbox, repository};
@@ -95,17 +97,44 @@ fn a_case_that_cannot_run_does_not_pass() {
     }
 }
 
-#[test]
-fn every_planted_fault_has_a_case_that_fails_only_with_it() {
-    let (sandbox, planted) = (Sandbox::new(), repository("reports/cases/planted"));
-    let faulty = sandbox.json(&format!("replay '{planted}'"), 1);
-    let failing = cases(&faulty).iter().filter(|case| case["status"] == "fails");
-    let name = |case: &Value| {
-        let path = std::path::Path::new(case["case"].as_str().unwrap());
-        path.file_stem().unwrap().to_str().unwrap().to_owned()
+/// The planted fault that a case in the repository is named for.
+fn fault_of(case: &Value) -> &'static Fault {
+    let path = Path::new(case["case"].as_str().unwrap());
+    Fault::named(path.file_stem().unwrap().to_str().unwrap()).unwrap()
+}
+
+/// Whether `finding` has the rule of its fault as the guilty one, or among those that set it up.
+fn names_its_rule(finding: &Value) -> bool {
+    let fault = fault_of(finding);
+    let is_planted = |pass: &Value, rule: &Value| {
+        pass.as_str().unwrap().split(':').next() == Some(fault.site) && rule.as_str() == fault.rule
     };
-    let failing: BTreeSet<String> = failing.map(name).collect();
-    let faults = phasefuzz_harness::back::Fault::all().map(|fault| fault.name.to_owned());
-    assert_eq!(failing, faults.collect());
-    sandbox.json(&format!("replay --no-faults '{planted}'"), 0);
+    let mut set_up = finding["set_up"].as_array().unwrap().iter();
+    is_planted(&finding["culprit"], &finding["rule"])
+        || set_up.any(|it| is_planted(&it["pass"], &it["rule"]))
+}
+
+#[test]
+fn every_planted_fault_has_a_case_that_fails_and_is_blamed_on_its_rule() {
+    let result =
+        Sandbox::new().json(&format!("replay '{}'", repository("reports/cases/planted")), 1);
+    let failing = cases(&result).iter().filter(|case| case["status"] == "fails");
+    let failing: BTreeSet<&str> = failing.map(|case| fault_of(case).name).collect();
+    let without: Vec<_> =
+        Fault::all().map(|it| it.name).filter(|it| !failing.contains(it)).collect();
+    assert!(
+        without.is_empty(),
+        "no case fails for {without:?}; docs/cases.md says how to make one"
+    );
+
+    let findings = result["findings"].as_array().unwrap();
+    let in_passes: Vec<_> = findings.iter().filter(|it| fault_of(it).rule.is_some()).collect();
+    let missed: Vec<_> =
+        in_passes.iter().filter(|it| !names_its_rule(it)).map(|it| &it["case"]).collect();
+    assert!(missed.len() * 20 <= in_passes.len(), "blame missed more than 5%: {missed:?}");
+}
+
+#[test]
+fn every_case_passes_on_the_compiler_as_it_is() {
+    Sandbox::new().json(&format!("replay --no-faults '{}'", repository("reports/cases")), 0);
 }

@@ -148,6 +148,12 @@ impl<'a> CachedCompilation<'a> {
         supervised(|| self.subject.step(pass).run(program, settings))
     }
 
+    /// The last rule that `pass` applies to `from` before it panics or is given up on.
+    fn rule_at_failure(&self, from: &Variant, pass: PassId) -> Option<String> {
+        let run = || self.subject.step(pass).run(&self.program(from), self.subject.settings());
+        Some(panics::catch(run).ok()?.err()?.last_rule?.name.into())
+    }
+
     fn finalize(&self, function: &Function) -> Result<MachineFunction, Failure> {
         without_panic(Stage::Finalize, || finalize(function, &self.subject.faults))?
             .map_err(not_finalized)
@@ -223,7 +229,11 @@ impl Compilation for CachedCompilation<'_> {
                 rewrites: tally.rewrites,
                 last_rule: tally.last_rule.map(|rule| rule.name.into()),
             },
-            Err(failure) => Partial { variant: Err(failure), rewrites: 0, last_rule: None },
+            Err(failure) => Partial {
+                variant: Err(failure),
+                rewrites: 0,
+                last_rule: self.rule_at_failure(from, pass),
+            },
         }
     }
 

@@ -2,4 +2,5 @@
 
 mod common;
 mod exactness;
+mod fuzz_target;
 mod reduction;
