@@ -47,6 +47,11 @@ impl Exit {
     }
 }
 
+/// Says something that does not change the status.
+pub fn warn(message: impl ToString) {
+    complain(&format!("warning: {}", printable(&message.to_string())));
+}
+
 fn complain(message: &str) {
     // With stderr closed too, the status is all that is left to report with.
     let _ = writeln!(io::stderr(), "{message}");

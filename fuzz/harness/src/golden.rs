@@ -49,7 +49,7 @@ fn test(machine: &mut Machine, path: &Path, recipe: Recipe<'_>, fuel: u64) -> Re
     let expected = read_beside(path, "expected")?.unwrap_or_default();
     let status = read_beside(path, "status")?.map_or(Ok(0), |text| parse_status(&text))?;
     let stdin = read_beside(path, "stdin")?.unwrap_or_default();
-    let image = run::build(&[path.into()], recipe)?;
+    let image = run::build(&[path.into()], recipe, drop)?;
     let outcome =
         machine.run(&(&image).into(), &Options { fuel, stdin: &stdin, ..Options::default() });
 

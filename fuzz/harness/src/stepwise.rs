@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use phasefuzz_asm::{self as asm, Source};
 use phasefuzz_back::finalize::{FinalizeError, finalize};
 use phasefuzz_back::ir::Program;
 use phasefuzz_back::passes::{Order, OrderError, RuleKind, Settings, Step, Tally};
@@ -13,7 +14,7 @@ use serde::Serialize;
 use crate::files;
 use crate::load::{LoadError, load_c};
 use crate::run::is_assembly;
-use crate::toolchain::{self, CompileError};
+use crate::toolchain::{self, CompileError, Unlifted};
 
 /// Why a program could not be taken through the passes.
 #[derive(Debug, thiserror::Error)]
@@ -24,6 +25,9 @@ pub enum StepwiseError {
     /// The compiler failed.
     #[error(transparent)]
     Compile(#[from] CompileError),
+    /// The assembler refused a file.
+    #[error(transparent)]
+    Assembly(#[from] asm::Error),
     /// A file is not what the passes can start from.
     #[error("{}: {}", .0.display(), .1)]
     Input(PathBuf, String),
@@ -32,21 +36,25 @@ pub enum StepwiseError {
     NoSuchStep(String),
 }
 
-/// The IR that the passes start from: the baseline of C files, or what one `.ir` file holds.
+/// The IR that the passes start from: the baseline of C files, or what one file of assembly or of
+/// IR holds. `note` hears of each function of the assembly that stays as text.
 pub fn load(
     paths: &[PathBuf],
     options: &front::Options,
     faults: &Faults,
+    note: impl FnMut(Unlifted),
 ) -> Result<(Program, SourceMap), StepwiseError> {
-    let refuse = |path: &Path, why: &str| Err(StepwiseError::Input(path.into(), why.into()));
-    if let Some(path) = paths.iter().find(|path| is_assembly(path)) {
-        return refuse(path, "the passes take C or IR, not assembly");
-    }
-    match paths.iter().find(|path| path.extension().is_some_and(|extension| extension == "ir")) {
+    let is_ir = |path: &Path| path.extension().is_some_and(|extension| extension == "ir");
+    match paths.iter().find(|path| is_ir(path) || is_assembly(path)) {
         Some(path) if paths.len() > 1 => {
-            refuse(path, "IR is a whole program, so it must be the only file")
+            Err(StepwiseError::Input(path.into(), "assembly or IR must be the only file".into()))
         }
-        Some(path) => Ok((load_ir(path)?, SourceMap::new())),
+        Some(path) if is_ir(path) => Ok((load_ir(path)?, SourceMap::new())),
+        Some(path) => {
+            let (name, text) =
+                (path.to_string_lossy(), files::read(path).map_err(LoadError::from)?);
+            Ok((toolchain::lift(Source { name: &name, text: &text }, note)?, SourceMap::new()))
+        }
         None => {
             let program = load_c(paths, options)?;
             match toolchain::baseline(&program.typed, faults) {

@@ -76,6 +76,25 @@ pub fn compile(
     Ok(emit::assembly(&optimise(source, order, faults)?, faults, lines)?)
 }
 
+/// A function of an assembly file that the passes will not see.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{file}: `{function}` is left as it is: {obstacle}")]
+pub struct Unlifted {
+    file: String,
+    function: String,
+    obstacle: back::lift::Obstacle,
+}
+
+/// The IR of an assembly file. `note` hears of each function that stays as text.
+pub fn lift(source: Source<'_>, mut note: impl FnMut(Unlifted)) -> Result<Program, asm::Error> {
+    asm::check(source)?;
+    let lifted = back::lift::lift(source.text);
+    for (function, obstacle) in lifted.unlifted {
+        note(Unlifted { file: source.name.into(), function, obstacle });
+    }
+    Ok(lifted.program)
+}
+
 /// Assembles files and links them with the simulator's C library.
 pub fn link(files: &[Source<'_>]) -> Result<Image, asm::Error> {
     asm::link(files, library_address)

@@ -19,4 +19,4 @@ mod symbol;
 pub use elf::{ElfError, is_elf, load_elf};
 pub use error::{Error, Problem};
 pub use image::{Entry, Image, Line, Origin, ProgramHeaders, Segment, Symbol};
-pub use link::{Source, link};
+pub use link::{Source, check, link};

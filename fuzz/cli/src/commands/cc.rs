@@ -11,14 +11,14 @@ use phasefuzz_harness::files::FileError;
 use phasefuzz_harness::stepwise::{self, DumpPoint, StepReport, Stepwise};
 use phasefuzz_render::{compilation_json, write_json, write_steps};
 
-use crate::exit::Exit;
+use crate::exit::{Exit, warn};
 use crate::options::{COptions, CoreOption, PassOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   phasefuzz cc bench/bubble.c --passes regalloc,copyprop,dce --stats -o bubble.s")]
 pub struct Args {
-    /// The C files of one program, or one file of IR (.ir)
+    /// The C files of one program, or one file of assembly (.s) or IR (.ir)
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
@@ -120,7 +120,7 @@ fn compile(args: &Args) -> anyhow::Result<(Vec<u8>, Vec<StepReport>)> {
         "only assembly can show the lines of C"
     );
     let faults = args.passes.faults();
-    let (start, sources) = stepwise::load(&args.files, &args.c.to_options(), &faults)?;
+    let (start, sources) = stepwise::load(&args.files, &args.c.to_options(), &faults, warn)?;
     let stepwise = Stepwise {
         order: &args.passes.order(),
         settings: Settings {

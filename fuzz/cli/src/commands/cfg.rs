@@ -8,14 +8,14 @@ use phasefuzz_harness::flow::{FlowOptions, flow_graphs};
 use phasefuzz_harness::{stepwise, toolchain};
 use phasefuzz_render::{flow_svg, write_flow_dot, write_flow_tables, write_json};
 
-use crate::exit::Exit;
+use crate::exit::{Exit, warn};
 use crate::options::{COptions, CoreOption, PassOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   phasefuzz cfg bench/bubble.c --passes regalloc,layout --format svg > bubble.svg")]
 pub struct Args {
-    /// The C files of one program, or one file of IR (.ir)
+    /// The C files of one program, or one file of assembly (.s) or IR (.ir)
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 
@@ -62,7 +62,7 @@ enum Format {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let faults = args.passes.faults();
-    let (start, _) = stepwise::load(&args.files, &args.c.to_options(), &faults)?;
+    let (start, _) = stepwise::load(&args.files, &args.c.to_options(), &faults, warn)?;
     let settings = Settings { core: &args.core.load()?, ..Settings::new(&faults) };
     let program = toolchain::run_passes(start, &args.passes.order(), settings, |_, _, _| {})?;
     let options = FlowOptions {

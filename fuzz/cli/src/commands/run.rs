@@ -16,7 +16,7 @@ use phasefuzz_harness::run::{self, Breakpoint, Breakpoints, Profile, Recipe, Tra
 use phasefuzz_render::{printable, write_profile, write_statistics};
 
 use crate::console::Streams;
-use crate::exit::Exit;
+use crate::exit::{Exit, warn};
 use crate::options::{COptions, CoreOption, PassOptions};
 
 /// The status for this command's own errors, which leaves the low ones to the program.
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<Exit> {
         return interpret(&args);
     }
     let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
-    let image = run::build(&args.files, Recipe { c: &c, order: &order, faults: &faults })?;
+    let image = run::build(&args.files, Recipe { c: &c, order: &order, faults: &faults }, warn)?;
     let outcome = simulate(&args, &image)?;
     if !matches!(outcome.end, End::Exit(_)) {
         let description = format!("error: {}", run::describe_end(&outcome, &image));

@@ -31,6 +31,26 @@ fn an_order_can_be_resumed_from_its_ir() {
 }
 
 #[test]
+fn assembly_goes_through_the_passes_too() {
+    let sandbox = Sandbox::new();
+    let function = |name: &str, body: &str| {
+        format!(
+            ".globl {name}\n.type {name}, @function\n{name}:\n{body}\nret\n.size {name}, .-{name}\n"
+        )
+    };
+    let main = function("main", "li a0, 1234\nli a0, 7");
+    sandbox.write("x.s", main + &function("raw", "ecall"));
+    let run = sandbox.run("cc x.s --passes dce");
+    assert!(run.stdout.contains("ecall") && !run.stdout.contains("1234"), "{run:?}");
+    assert!(run.stderr.starts_with("warning: x.s: `raw` is left as it is"), "{run:?}");
+    assert_eq!(sandbox.run("run x.s -O2").status, 7);
+    assert_eq!(sandbox.json("cfg x.s", 0)["functions"][0]["name"], "main");
+
+    sandbox.write("bad.s", "nop\naddi a0, a0, 5000");
+    assert!(sandbox.run("cc bad.s").stderr.contains("bad.s:2: the immediate 5000"));
+}
+
+#[test]
 fn a_dump_shows_the_ir_after_the_chosen_run() {
     let sandbox = with_bubble();
     let ir = sandbox.run("cc bubble.c --passes dce,regalloc,copyprop,dce --emit ir").stdout;

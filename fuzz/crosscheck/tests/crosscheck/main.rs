@@ -6,6 +6,7 @@ mod fixed_programs;
 mod front_end;
 mod generated;
 mod library;
+mod lifting;
 mod ours;
 mod signatures;
 mod simulator;

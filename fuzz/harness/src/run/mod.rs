@@ -9,8 +9,8 @@ use std::path::{Path, PathBuf};
 
 use phasefuzz_asm::{self as asm, Image, Line, Source, is_elf};
 use phasefuzz_back::Faults;
-use phasefuzz_back::emit::SourceLines;
-use phasefuzz_back::passes::Order;
+use phasefuzz_back::emit::{self, SourceLines};
+use phasefuzz_back::passes::{Order, Settings};
 use phasefuzz_front as front;
 use phasefuzz_isa::Core;
 use phasefuzz_machine::{End, Outcome, library_function_at};
@@ -20,7 +20,7 @@ pub use self::profile::{Profile, Share};
 pub use self::trace::Trace;
 use crate::files::{self, FileError};
 use crate::load::{LoadError, load_c_texts};
-use crate::toolchain::{self, CompileError};
+use crate::toolchain::{self, CompileError, Unlifted};
 
 /// The status of a program that ran out of fuel, as `timeout` has it.
 pub const OUT_OF_FUEL_STATUS: u8 = 124;
@@ -62,32 +62,59 @@ pub enum BuildError {
     #[error("{} is an executable, so it cannot be linked with other files", .0.display())]
     ElfAmongOthers(PathBuf),
     /// Passes were asked for, and would have had no effect.
-    #[error("passes work on C files, and there are none")]
+    #[error("passes work on C and assembly, not on an executable")]
     NothingToOptimise,
 }
 
 /// Builds the program that `paths` make up: C and assembly (`.s`) files, or one static ELF file.
-pub fn build(paths: &[PathBuf], recipe: Recipe<'_>) -> Result<Image, BuildError> {
+/// `note` hears of each function of the assembly that the passes, if there are any, leave as text.
+pub fn build(
+    paths: &[PathBuf],
+    recipe: Recipe<'_>,
+    mut note: impl FnMut(Unlifted),
+) -> Result<Image, BuildError> {
     let read = |path| files::read(path).map(|bytes| (path, bytes));
     let contents: Result<Vec<_>, FileError> =
         paths.iter().map(PathBuf::as_path).map(read).collect();
     let contents = contents.map_err(LoadError::from)?;
     let (c, others): (Vec<_>, Vec<_>) =
         contents.iter().partition(|(path, bytes)| !is_elf(bytes) && !is_assembly(path));
-    if c.is_empty() && !recipe.order.0.is_empty() {
-        return Err(BuildError::NothingToOptimise);
-    }
     if let Some((path, bytes)) = others.iter().find(|(_, bytes)| is_elf(bytes)) {
         return match paths.len() {
+            1 if !recipe.order.0.is_empty() => Err(BuildError::NothingToOptimise),
             1 => asm::load_elf(bytes).map_err(|cause| BuildError::Elf { path: path.into(), cause }),
             _ => Err(BuildError::ElfAmongOthers(path.into())),
         };
     }
     let compiled = if c.is_empty() { None } else { Some(compile(&c, recipe)?) };
-    let names: Vec<_> = others.iter().map(|(path, _)| path.to_string_lossy()).collect();
+    let mut texts = Vec::new();
+    for (path, text) in others {
+        texts.push(optimise_assembly(
+            Source { name: &path.to_string_lossy(), text },
+            recipe,
+            &mut note,
+        )?);
+    }
     let compiled = compiled.iter().map(|text| Source { name: "<compiled>", text: text.as_bytes() });
-    let written = names.iter().zip(&others).map(|(name, (_, text))| Source { name, text });
+    let written = texts.iter().map(|(name, text)| Source { name, text });
     Ok(toolchain::link(&compiled.chain(written).collect::<Vec<_>>())?)
+}
+
+/// The name and the text of an assembly file after the passes.
+fn optimise_assembly(
+    source: Source<'_>,
+    recipe: Recipe<'_>,
+    note: impl FnMut(Unlifted),
+) -> Result<(String, Vec<u8>), BuildError> {
+    if recipe.order.0.is_empty() {
+        return Ok((source.name.into(), source.text.into()));
+    }
+    let (lifted, settings) = (toolchain::lift(source, note)?, Settings::new(recipe.faults));
+    let program = toolchain::run_passes(lifted, recipe.order, settings, |_, _, _| {})?;
+    let text = emit::assembly(&program, recipe.faults, SourceLines::Omitted)
+        .map_err(CompileError::from)?;
+    // Its lines are no longer those of the file.
+    Ok((format!("<{} after the passes>", source.name), text.into()))
 }
 
 /// Whether the name is that of an assembly file.

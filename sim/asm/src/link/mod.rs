@@ -31,16 +31,25 @@ struct Failure(Problem, Option<Line>);
 ///
 /// The program starts at `_start` if it has one, and otherwise at `main`.
 pub fn link(sources: &[Source], library: impl Fn(&str) -> Option<u64>) -> Result<Image, Error> {
-    assemble(sources).and_then(|program| link_program(program, &library)).map_err(
-        |Failure(problem, line)| {
-            let located = line.map(|line| (sources[line.file as usize], line.number));
-            let excerpt = located.and_then(|(source, number)| {
-                source.text.split(|&byte| byte == b'\n').nth(number as usize - 1)
-            });
-            let place = located.map(|(source, number)| (source.name.into(), number));
-            Error { problem, place, excerpt: shown(excerpt.unwrap_or_default().trim_ascii()) }
-        },
-    )
+    let image = assemble(sources).and_then(|program| link_program(program, &library));
+    image.map_err(|failure| failure.located_in(sources))
+}
+
+/// Checks the statements of one file, which may be only a part of a program.
+pub fn check(source: Source) -> Result<(), Error> {
+    assemble(&[source]).map(drop).map_err(|failure| failure.located_in(&[source]))
+}
+
+impl Failure {
+    fn located_in(self, sources: &[Source]) -> Error {
+        let Failure(problem, line) = self;
+        let located = line.map(|line| (sources[line.file as usize], line.number));
+        let excerpt = located.and_then(|(source, number)| {
+            source.text.split(|&byte| byte == b'\n').nth(number as usize - 1)
+        });
+        let place = located.map(|(source, number)| (source.name.into(), number));
+        Error { problem, place, excerpt: shown(excerpt.unwrap_or_default().trim_ascii()) }
+    }
 }
 
 fn assemble(sources: &[Source]) -> Result<Program, Failure> {
