@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use phasefuzz_harness::asm::Image;
 use phasefuzz_harness::front::Diagnostic;
+use phasefuzz_harness::isa::Core;
 use phasefuzz_harness::load::load_c;
 use phasefuzz_harness::machine::{
     self, AbiChecks, Console, End, Machine, Observer, Stream, Timing,
@@ -92,8 +93,10 @@ pub fn run(args: Args) -> Result<Exit> {
         return interpret(&args);
     }
     let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
-    let image = run::build(&args.files, Recipe { c: &c, order: &order, faults: &faults }, warn)?;
-    let outcome = simulate(&args, &image)?;
+    let core = args.core.load()?;
+    let recipe = Recipe { c: &c, order: &order, faults: &faults, core: &core };
+    let image = run::build(&args.files, recipe, warn)?;
+    let outcome = simulate(&args, &image, &core)?;
     if !matches!(outcome.end, End::Exit(_)) {
         let description = format!("error: {}", run::describe_end(&outcome, &image));
         description.lines().try_for_each(|line| writeln!(io::stderr(), "{}", printable(line)))?;
@@ -102,9 +105,8 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// Runs the program under the observers that were asked for, and prints what they saw.
-fn simulate(args: &Args, image: &Image) -> Result<machine::Outcome> {
-    let core = args.core.load()?;
-    let mut timing = (args.stats || args.core.is_given()).then(|| Timing::new(&core));
+fn simulate(args: &Args, image: &Image, core: &Core) -> Result<machine::Outcome> {
+    let mut timing = (args.stats || args.core.is_given()).then(|| Timing::new(core));
     let mut profile = args.profile.then(Profile::default);
     // The two share stderr, so their lines keep their order only if one buffer at most holds them.
     let buffer = if args.breakpoints.is_empty() { 1 << 16 } else { 0 };

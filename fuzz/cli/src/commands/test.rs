@@ -4,6 +4,7 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use phasefuzz_harness::isa::Core;
 use phasefuzz_harness::run::Recipe;
 use phasefuzz_harness::{files, golden, machine, threads};
 use phasefuzz_render::{write_json, write_tests};
@@ -44,7 +45,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let programs = files::find_c_files(&args.paths)?;
     let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
-    let recipe = Recipe { c: &c, order: &order, faults: &faults };
+    let recipe = Recipe { c: &c, order: &order, faults: &faults, core: &Core::DEFAULT };
     let report =
         threads::pool(args.jobs)?.install(|| golden::test_all(&programs, recipe, args.fuel));
     match args.json {

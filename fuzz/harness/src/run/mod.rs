@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 use phasefuzz_asm::{self as asm, Image, Line, Source, is_elf};
 use phasefuzz_back::Faults;
 use phasefuzz_back::emit::{self, SourceLines};
+use phasefuzz_back::ir::Program;
 use phasefuzz_back::passes::{Order, Settings};
 use phasefuzz_front as front;
 use phasefuzz_isa::Core;
@@ -36,6 +37,17 @@ pub struct Recipe<'a> {
     pub order: &'a Order,
     /// The planted faults that are on.
     pub faults: &'a Faults,
+    /// The core to schedule and align for.
+    pub core: &'a Core,
+}
+
+impl Recipe<'_> {
+    /// The assembly of `program` after the passes.
+    fn apply(self, program: Program, lines: SourceLines<'_>) -> Result<String, CompileError> {
+        let settings = Settings { core: self.core, ..Settings::new(self.faults) };
+        let program = toolchain::run_passes(program, self.order, settings, |_, _, _| {})?;
+        Ok(emit::assembly(&program, self.faults, lines)?)
+    }
 }
 
 /// Why there is nothing to run.
@@ -109,10 +121,7 @@ fn optimise_assembly(
     if recipe.order.0.is_empty() {
         return Ok((source.name.into(), source.text.into()));
     }
-    let (lifted, settings) = (toolchain::lift(source, note)?, Settings::new(recipe.faults));
-    let program = toolchain::run_passes(lifted, recipe.order, settings, |_, _, _| {})?;
-    let text = emit::assembly(&program, recipe.faults, SourceLines::Omitted)
-        .map_err(CompileError::from)?;
+    let text = recipe.apply(toolchain::lift(source, note)?, SourceLines::Omitted)?;
     // Its lines are no longer those of the file.
     Ok((format!("<{} after the passes>", source.name), text.into()))
 }
@@ -125,11 +134,10 @@ pub fn is_assembly(path: &Path) -> bool {
 fn compile(texts: &[&(&Path, Vec<u8>)], recipe: Recipe<'_>) -> Result<String, BuildError> {
     let program = load_c_texts(texts.iter().map(|(path, bytes)| (*path, &bytes[..])), recipe.c)?;
     let lines = SourceLines::Directives(&program.sources);
-    toolchain::compile(&program.typed, recipe.order, recipe.faults, lines).map_err(|error| {
-        match error {
-            CompileError::Refused(cause) => LoadError::refused(&cause, &program.sources).into(),
-            error => error.into(),
-        }
+    let baseline = toolchain::baseline(&program.typed, recipe.faults);
+    baseline.and_then(|baseline| recipe.apply(baseline, lines)).map_err(|error| match error {
+        CompileError::Refused(cause) => LoadError::refused(&cause, &program.sources).into(),
+        error => error.into(),
     })
 }
 
