@@ -51,7 +51,7 @@ impl Builder<'_, '_> {
         let value =
             if self.type_of(value).is_floating() { self.integer_from(value) } else { value };
         if !self.has(Feature::Unsigned) && !self.has(Feature::Division) {
-            return self.exprs.binary(self.dice.pick(&[BinaryOp::Add, BinaryOp::Sub]), hash, value);
+            return self.exprs.binary(BinaryOp::Add, hash, value);
         }
         let scaled = self.exprs.with_int(BinaryOp::Mul, hash, MULTIPLIER);
         if self.has(Feature::Unsigned) {
