@@ -99,7 +99,8 @@ pub fn run(args: Args) -> Result<()> {
         let compiler = Compiler::new(fault)?;
         let ours = compiler.search_ours(&args)?;
         let peer = compiler.search_peer(&pool, args.trials, ours.cpu * args.cutoff);
-        writeln!(io::stderr(), "{}: {ours} against {peer}", fault.name)?;
+        let beside = if pool.is_empty() { String::new() } else { format!(" against {peer}") };
+        writeln!(io::stderr(), "{}: {ours}{beside}", fault.name)?;
         Ok((ours, peer))
     };
     let results: Result<Vec<_>> = threads::pool(Some(NonZeroUsize::MIN))?
