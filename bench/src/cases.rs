@@ -100,12 +100,12 @@ pub fn run(args: Args) -> Result<()> {
 /// The first finding of a default sweep, and the seconds that its reduction and blame took.
 fn find_and_reduce(fault: &'static Fault, args: &Args) -> Result<Option<(Finding, f64)>> {
     let mut subject = BuiltIn::new([fault].into_iter().collect());
-    let passes = subject.enlist_every_pass();
+    let request = subject.default_request();
     let generation =
         Generation { options: Default::default(), count: Some(args.programs), time: None };
     let sweep = Sweep {
         examiner: Examiner::new(&subject),
-        plan: Plan::new(Request { passes, ..Request::default() })?,
+        plan: Plan::new(request)?,
         generation: Some(generation),
         files: Vec::new(),
         c_options: Default::default(),
