@@ -22,6 +22,7 @@ use phasefuzz_harness::program::Specimen;
 use phasefuzz_harness::{front, generator, reference, threads};
 use phasefuzz_render::{Align, Table};
 
+use crate::cases::median;
 use crate::csmith;
 
 /// A Csmith program that takes the reference more steps than this is left out.
@@ -229,11 +230,6 @@ fn median_search(mut searches: Vec<Search>) -> Search {
     searches[searches.len() / 2]
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    values.sort_by(f64::total_cmp);
-    values[values.len() / 2]
-}
-
 fn report(faults: &[&Fault], results: &[(Search, Search)], has_peer: bool) -> Result<()> {
     let numbers = ["programs", "ms", "Csmith programs", "Csmith ms", "ratio"];
     let columns = numbers.map(|heading| (heading, Align::Right));
@@ -250,8 +246,9 @@ fn report(faults: &[&Fault], results: &[(Search, Search)], has_peer: bool) -> Re
     let found = |side: fn(&(Search, Search)) -> &Search| {
         results.iter().filter(|result| side(result).is_found).count()
     };
-    let over_faults =
-        |figure: &dyn Fn(&(Search, Search)) -> f64| median(results.iter().map(figure).collect());
+    let over_faults = |figure: &dyn Fn(&(Search, Search)) -> f64| {
+        median(results.iter().map(figure)).unwrap_or(f64::NAN)
+    };
     writeln!(
         out,
         "{table}\nphasefuzz found {} of {} faults, in a median of {} programs and {:.0} ms.",

@@ -84,5 +84,7 @@ pub fn lay_out_data(items: &[DataItem]) -> Result<DataLayout, DataTooLarge> {
     let read_only = place(DataKind::ReadOnly, READ_ONLY.start, READ_ONLY)?;
     let writable = place(DataKind::Writable, DATA.start, DATA)?;
     let zeroed = place(DataKind::Zeroed, writable.end, DATA)?;
-    Ok(DataLayout { addresses, read_only, writable, zeroed })
+    // Compilers read a whole aligned word where only its first bytes belong to the object.
+    let padded = |extent: Range<u64>| extent.start..extent.end.next_multiple_of(8);
+    Ok(DataLayout { addresses, read_only: padded(read_only), writable, zeroed: padded(zeroed) })
 }

@@ -21,10 +21,12 @@ macro_rules! walks {
             /// A type name or a parameter.
             fn type_name(&mut self, node: &$($mutable)? TypeName) { type_name(self, node) }
             /// The items between the braces of an initialiser or compound literal.
+            #[allow(clippy::ptr_arg, reason = "the visitor that edits needs the vector")]
             fn init_list(&mut self, node: &$($mutable)? Vec<InitItem>) { init_list(self, node) }
             /// A step into an aggregate.
             fn designator(&mut self, node: &$($mutable)? Designator) { designator(self, node) }
             /// The statements of a function, block or statement expression.
+            #[allow(clippy::ptr_arg, reason = "the visitor that edits needs the vector")]
             fn block(&mut self, node: &$($mutable)? Vec<Stmt>) { block(self, node) }
             /// A statement.
             fn stmt(&mut self, node: &$($mutable)? Stmt) { stmt(self, node) }

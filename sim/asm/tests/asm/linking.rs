@@ -15,6 +15,12 @@ fn data_words(image: &Image) -> Vec<u64> {
 }
 
 #[test]
+fn the_word_that_holds_the_last_byte_of_data_is_all_mapped() {
+    let image = link(&["main: ret; .section .rodata; .zero 12; .data; .byte 1"]).unwrap();
+    assert_eq!([image.segments[1].size, image.segments[2].size], [16, 8]);
+}
+
+#[test]
 fn a_name_means_the_local_then_the_global_then_the_weak_then_the_library() {
     let image = link(&[
         "main: .data; .dword own, strong, weak, puts, absent; own = 1; .weak strong, absent; strong = 2",

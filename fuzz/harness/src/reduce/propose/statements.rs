@@ -31,8 +31,7 @@ pub fn remove(view: &View) -> Vec<Proposal> {
 fn proposals(view: &View, is_wanted: fn(&Removable) -> bool) -> Vec<Proposal> {
     let mut lister = Lister { facts: view.facts, found: Vec::new(), reached: 0, kept: Loc::NONE };
     for function in functions(view.unit) {
-        let needs_result =
-            !returns_void(function) && !(is_main(function) && view.main_may_fall_off);
+        let needs_result = !(returns_void(function) || is_main(function) && view.main_may_fall_off);
         let result = function
             .body
             .last()
