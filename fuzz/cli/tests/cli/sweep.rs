@@ -110,10 +110,12 @@ fn a_finding_is_reduced_blamed_and_saved_with_its_input() {
 
 #[test]
 fn three_faults_are_three_findings() {
+    let sandbox = Sandbox::new();
+    let body = "signed char c = big; int k = c; int x = big, y = x; x = 2; return k / 8 + y / x;";
+    sandbox.write("x.c", format!("int big = 1000; int main(void) {{ {body} }}"));
     let faults = "--fault copyprop-stale-source,dce-stores,storefwd-no-narrowing";
-    let passes = "--passes regalloc,regstack,isel,copyprop,dce,storefwd";
-    let result = Sandbox::new()
-        .json(&format!("sweep --random 60 --seed 1 --no-reduce {passes} {faults}"), 1);
+    let passes = "--passes regalloc:all,regstack,isel,copyprop,dce,storefwd";
+    let result = sandbox.json(&format!("sweep x.c --no-reduce {passes} {faults}"), 1);
     assert_eq!(strings(&result["findings"], "culprit"), ["copyprop", "dce", "storefwd"]);
 }
 

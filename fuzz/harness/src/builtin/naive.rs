@@ -16,6 +16,9 @@ use phasefuzz_isa::{self as isa, Inst, Op};
 
 /// A variadic function owns this much below its stack arguments.
 const VARIADIC_AREA: i64 = 64;
+/// Room above the slots of a function that makes a tail call. A pointer into its freed frame then
+/// points below the callee's, where the machine allows no access.
+const TAIL_CALL_GAP: i64 = 16 << 10;
 /// Holds an address for one instruction.
 const ADDRESS: isa::Reg = isa::Reg::T6;
 
@@ -60,7 +63,10 @@ impl<'a> Writer<'a> {
             start
         };
         let slots = function.slots.values().map(|slot| slot.size).map(place).collect();
-        let (mentioned, frame_size) = (function.mentioned(), end + 16 + VARIADIC_AREA);
+        let mut exits = function.blocks.values().map(|block| &block.terminator);
+        let has_tail_call = exits.any(|exit| matches!(exit, Terminator::TailCall(_)));
+        let gap = if has_tail_call { TAIL_CALL_GAP } else { 0 };
+        let (mentioned, frame_size) = (function.mentioned(), end + 16 + gap + VARIADIC_AREA);
         Writer {
             program,
             function,
