@@ -221,8 +221,10 @@ impl Constants<'_> {
             cx.decline(COSTLY);
             return None;
         }
-        let value = self.misfolded(kind, point, cx).unwrap_or(value);
-        cx.rewrite(CONSTANT).then_some(Kind::Const { rd, value: value as i64 })
+        cx.rewrite(CONSTANT).then(|| Kind::Const {
+            rd,
+            value: self.misfolded(kind, point, cx).unwrap_or(value) as i64,
+        })
     }
 
     /// The result under a planted fault.

@@ -3,7 +3,6 @@
 
 use std::sync::Arc;
 
-use super::blocks::remove_unreachable;
 use super::{Context, Pass, Run, color};
 use crate::analysis::CallGraph;
 use crate::ir::{Call, Function, Program, Reg, RegSet, Terminator};
@@ -50,7 +49,7 @@ fn run(program: &mut Program, cx: &mut Context) {
         }
         if function.virtuals > 0 && cx.rewrite(ALLOCATE) {
             let function = Arc::make_mut(function);
-            remove_unreachable(function);
+            color::prepare(function);
             color::allocate(function, &program.module, |_| {}, cx.faults());
         }
         let needed = function.clobbers & destroyed_by(function);

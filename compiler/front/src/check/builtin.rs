@@ -141,8 +141,11 @@ impl<'a> Checker<'a> {
     }
 
     fn va_start(&mut self, [list, last]: &'a [syntax::Expr; 2], loc: Loc) -> Result<Expr> {
-        if !self.context.body.function.is_some_and(|function| function.variadic) {
+        let Some(expected) = self.context.body.function.and_then(|it| it.before_ellipsis) else {
             return error(loc, "`va_start` needs a function with `...`");
+        };
+        if !matches!(&last.kind, syntax::ExprKind::Name(name) if name == expected) {
+            return error(last.loc, "`va_start` takes the parameter that comes before `...`");
         }
         let list = self.va_list(list)?;
         self.unevaluated(|this| this.operand(last))?;

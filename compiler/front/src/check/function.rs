@@ -33,7 +33,8 @@ pub struct BodyBuilder<'a> {
 pub struct Heading<'a> {
     pub name: &'a str,
     pub result: TypeId,
-    pub variadic: bool,
+    /// The parameter before `...`, if the function has that.
+    pub before_ellipsis: Option<&'a str>,
     /// Whether this is `main`, whose exit status is zero unless it returns another.
     pub is_main: bool,
 }
@@ -86,6 +87,7 @@ impl<'a> Checker<'a> {
         self.context.body.block_locals.retain(|local| params.binary_search(local).is_err());
         let param_types: Vec<_> =
             params.iter().map(|&id| self.context.body.locals[id].ty).collect();
+        let before_ellipsis = params.last().filter(|_| variadic).map(|last| last.name.as_str());
         let mut ty = self.function_returning(result, Some(param_types.clone()), variadic, loc)?;
         if result != TypeId::VOID {
             self.require_passable(result, loc)?;
@@ -109,7 +111,7 @@ impl<'a> Checker<'a> {
         self.symbol(id, loc)?;
 
         let is_main = name == "main" && matches!(result, TypeId::INT | TypeId::VOID);
-        self.context.body.function = Some(Heading { name, result, variadic, is_main });
+        self.context.body.function = Some(Heading { name, result, before_ellipsis, is_main });
         self.stmts(&function.body, &mut stmts)?;
         if is_main {
             // A `void main` would leave its status to whatever the passes leave in a register.

@@ -46,6 +46,7 @@ impl Evictor {
     ) {
         let mut by_node = vec![None; graph.nodes.len()];
         for &index in uncoloured {
+            assert!(!self.is_carrier(index), "no register is free to carry an evicted value");
             let node = &graph.nodes[index];
             let (rule, eviction) = match node.definitions {
                 _ if node.save_cost() < node.spill_cost() => (

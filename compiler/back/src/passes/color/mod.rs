@@ -13,7 +13,7 @@ use super::{Context, Parameter, Pass, Run};
 use crate::analysis::dataflow::Rounds;
 use crate::analysis::{Cfg, Dominators, Frequencies, Loops};
 use crate::finalize::touches_frame;
-use crate::ir::{Address, Base, Function, Kind, Module};
+use crate::ir::{Address, Base, Class, Function, Kind, Module, RegSet};
 use crate::passes::blocks::remove_unreachable;
 use evict::Evictor;
 use graph::Graph;
@@ -48,7 +48,7 @@ faults! { "color":
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     if function.virtuals > 0 && cx.rewrite(ALLOCATE) {
-        remove_unreachable(function);
+        prepare(function);
         let original = (cx.argument(&CHECK) == 1).then(|| function.clone());
         let faults = cx.faults();
         allocate(function, module, |event| cx.decline(event), faults);
@@ -59,7 +59,22 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     }
 }
 
-/// Leaves no virtual register in a function that has no unreachable blocks.
+/// Drops the unreachable blocks, and makes sure that each class has the two registers that carry
+/// evicted values. Code that an earlier allocation filled may have every one live.
+pub(super) fn prepare(function: &mut Function) {
+    remove_unreachable(function);
+    let mentioned = function.mentioned();
+    for class in [Class::Int, Class::Float] {
+        let all = RegSet::FOR_PASSES.of_class(class);
+        let movable = (all & mentioned) - RegSet::arguments(class, 8);
+        for taken in movable.iter().take(2usize.saturating_sub((all - mentioned).len())) {
+            let freed = function.new_virtual(class);
+            function.visit_operands_mut(|reg| *reg = if *reg == taken { freed } else { *reg });
+        }
+    }
+}
+
+/// Leaves no virtual register in a function that has been through [`prepare`].
 pub(super) fn allocate(
     function: &mut Function,
     module: &Module,
