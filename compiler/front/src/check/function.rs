@@ -87,7 +87,12 @@ impl<'a> Checker<'a> {
         self.context.body.block_locals.retain(|local| params.binary_search(local).is_err());
         let param_types: Vec<_> =
             params.iter().map(|&id| self.context.body.locals[id].ty).collect();
-        let before_ellipsis = params.last().filter(|_| variadic).map(|last| last.name.as_str());
+        let before_ellipsis = match parameters {
+            Parameters::Prototype { list, variadic: true } => {
+                list.last().and_then(|last| last.declarator.name.as_deref())
+            }
+            _ => None,
+        };
         let mut ty = self.function_returning(result, Some(param_types.clone()), variadic, loc)?;
         if result != TypeId::VOID {
             self.require_passable(result, loc)?;
