@@ -57,6 +57,15 @@ impl Builder<'_, '_> {
             .chance(70)
             .then(|| self.possible_pointee().or_else(|| self.global_number()))
             .flatten();
+        if let (Some(subject), false) = (self.frame.subject, self.frame.is_pure)
+            && self.dice.chance(30)
+        {
+            // A setter reads only its arguments, so calling it twice is as good as once.
+            self.sequencing.private_only = true;
+            self.store_to(subject);
+            self.sequencing.private_only = false;
+            return;
+        }
         if !self.frame.is_pure {
             let pointee = self.dice.chance(45).then(|| self.pointee_of_parameter()).flatten();
             for target in [self.frame.subject, pointee].into_iter().flatten() {

@@ -56,10 +56,11 @@ impl Builder<'_, '_> {
         self.provide_arguments(callee);
         let call = self.call(callee)?;
         let round = |this: &mut Self| {
-            match this.dice.below(3) {
+            match this.dice.below(4) {
                 0 => this.observe(&[subject]),
                 1 => this.store_to(subject),
-                _ => this.push_update(subject),
+                2 => this.push_update(subject),
+                _ => {}
             }
             this.push_call(call, is_pure);
         };
