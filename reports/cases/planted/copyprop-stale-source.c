@@ -7,18 +7,22 @@
  * faults: copyprop-stale-source
  * std: c11
  * judge: reference
- * expected: exit status 0, output "0"
- * actual: exit status 0, output "1073741696"
- * origin: phasefuzz gen --seed 1424196680925763178 --size 70 --dialect gnu11
- * replay: phasefuzz replay copyprop-stale-source.c
+ * expected: exit status 1
+ * actual: exit status 96
+ * origin: phasefuzz gen --seed 11408090015561836892 --size 150 --dialect gnu11
+ * replay: phasefuzz replay copyprop-read-source.c
  */
 #include <stdarg.h>
-#include <stdio.h>
-void f(int a, ...) {
-  va_list b;
-  __builtin_va_start(b, 0);
-  printf("%d", __builtin_va_arg(b, int));
+int a;
+void f(int b, ...) {
+  va_list c;
+  __builtin_va_start(c, b);
+  __builtin_va_arg(c, int);
+  __builtin_va_arg(c, int);
+  __builtin_va_arg(c, long);
+  a = __builtin_va_arg(c, int);
 }
 int main(void) {
-  f(0, 0);
+  f(0, 0, 0, 2147483648, 1);
+  return a;
 }

@@ -1,47 +1,53 @@
 /* phasefuzz case, format 1
  * id: finalize-wrong-code
  * kind: wrong-output
- * passes: layout:copy=0,layout,mem2reg
+ * passes: mem2reg
  * culprit: finalize
  * subject: phasefuzz 0.1.0
  * faults: finalize-far-branch
  * std: c11
  * judge: reference
  * expected: exit status 0
- * actual: exit status 1
- * origin: phasefuzz gen --seed 1424196680925763178 --size 70 --dialect gnu11
- * replay: phasefuzz replay finalize-far-branch.c
+ * actual: exit status 255
+ * origin: phasefuzz gen --seed 11408090015561836892 --size 150 --dialect gnu11
+ * replay: phasefuzz replay finalize-wrong-code.c
  */
 #include <stdarg.h>
-long a;
-int f(int b, ...) {
-  va_list c;
-  __builtin_va_start(c, 0);
-  b = 0;
-  0 > ++b - 0;
-  int d = 0 != -0, e = 0 ^ -0, i = 0;
-  while (0 < 0) {
-    if (0) break;
-    i++;
+int a;
+union S { long x; int y[1]; } b;
+short c[0][0];
+long d[0][0];
+union S f(int e, int i, int j) {
+  return b;
+}
+void g(int k, ...) {
+  va_list m;
+  int n, p, q, r, s, t;
+  long u, v;
+  __builtin_va_start(m, k);
+  n = __builtin_va_arg(m, int);
+  u = __builtin_va_arg(m, int);
+  u = __builtin_va_arg(m, long);
+  p = __builtin_va_arg(m, int);
+  k = __builtin_va_arg(m, int);
+  q = __builtin_va_arg(m, int);
+  r = __builtin_va_arg(m, int);
+  s = __builtin_va_arg(m, int);
+  v = __builtin_va_arg(m, long);
+  t = 0;
+  union S w[3] = {{0}, {-0}, {-0}}, x = {0};
+  int y[2][3] = {{0, -0, 0}, {0, 0, 0}}, z = w[0].y[0] <= -0 ? 0 : w[0].y[0], a22 = 0;
+  if (0 != 0) {
+    a = a * 0 + (c[0][0] = 0U + -0x2e848b0cac8098b0L);
+    (&c[0][0])[0] = d[0][0] / 0;
+    a = a * 0 + c[0][0];
+    if (0 <= (d[0][0] ^ 0)) {
+      union S a23 = f(d[0][0 & 0], w[0].x, 0);
+      a = (((a * 0 + 0) * 0 + 0U) * 0 + 0L) * 0 + 2147483647;
+    }
   }
-  a = ((a * 0 + i) * 1 + -0) * 1 + 0U;
-  d = 0 >> (-2114682123 & 0);
-  for (int j = 0; 0 != 0; --j) {
-    b = 0 % (0 | 0);
-    b = 0 * (0 ^ 326533676);
-  }
-  e = -2114682123 / (-461698560 ^ -2049);
-  b = -461698560 % -1;
-  for (short k = 65532; 2 != 2; k++) a = a * 0 + 0 % (0 | 0);
-  int m = -0;
-  while (0 < 0) {
-    a = (((a * 0 + 4143775993U) * 0 + -0) * 0 + 0) * 0 + 0U;
-    m = 0 + 0;
-  }
-  a = (((a * 1 + 0) * 1 + -0) * 1 + 0U) * 1 + 0U;
-  return 0 + 0;
 }
 int main(void) {
-  f(0);
+  g(0, 0, 0, 2147483648, 0, 0, 0, 0, 0, 0L);
   return a;
 }

@@ -1,29 +1,24 @@
 /* phasefuzz case, format 1
  * id: schedule-reorder
- * kind: wrong-output
+ * kind: trap
  * passes: schedule
  * culprit: schedule
  * subject: phasefuzz 0.1.0
  * faults: schedule-load-then-store
  * std: c11
  * judge: reference
- * expected: exit status 1
- * actual: exit status 0
- * origin: phasefuzz gen --seed 17262089699378688995 --size 100 --dialect gnu11
- * replay: phasefuzz replay schedule-load-then-store.c
+ * expected: exit status 0
+ * actual: store to unmapped address 0x0
+ * origin: phasefuzz gen --seed 11408090015561836892 --size 150 --dialect gnu11
+ * replay: phasefuzz replay schedule-reorder.c
  */
-#include <stdarg.h>
+union S { int x; };
 int a;
-void f(int b, ...) {
-  va_list c;
-  double d;
-  __builtin_va_start(c, 0);
-  __builtin_va_arg(c, int);
-  d = __builtin_va_arg(c, double);
-  b = __builtin_va_arg(c, int);
-  a = d;
+int f(void) {
+  union S b;
+  b = b;
+  return 0 >= a >> 0;
 }
 int main(void) {
-  f(0, 0, 1.0, 0);
-  return a;
+  f();
 }

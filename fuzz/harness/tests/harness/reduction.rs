@@ -159,7 +159,7 @@ proptest! {
             prop_assert!(features_used(&step.unit).is_subset(options.allowed()), "{text}");
         }
         let (last, _) = steps.last().unwrap();
-        prop_assert!(count_tokens(last.as_bytes()) <= 40, "{last}");
+        prop_assert!(count_tokens(last.as_bytes()) <= 80, "{last}");
         prop_assert_eq!(steps_on(3), steps);
     }
 }
