@@ -186,6 +186,7 @@ impl Judge {
             Self::Gcc(level) => Tool::GCC.args([level]).arg(&program.source),
             Self::Sanitizers => Tool::HOST_GCC.args(Scratch::SANITIZERS).arg(&program.source),
         };
-        compiler.args(["-w", "-c", "-o"]).arg(object).succeed().map(drop)
+        // Without `-frounding-math`, GCC 12 gives -0.0 for `0.0 - (double)n` when `n` is zero.
+        compiler.args(["-frounding-math", "-w", "-c", "-o"]).arg(object).succeed().map(drop)
     }
 }
