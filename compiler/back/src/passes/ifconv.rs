@@ -28,7 +28,7 @@ rules! {
 
 faults! { "ifconv":
     NEGATIVE_ZERO = FLOAT_SIGN("negative-zero", "takes `x < 0 ? -x : x` for `fabs(x)` where the sign of zero shows");
-    INVERTED = ADD_FLAG("inverted", "takes `>=` to set the flag that `<` sets");
+    INVERTED = ADD_FLAG("inverted", "swaps the arms of a signed comparison");
 }
 
 /// What one arm leaves in the register.
@@ -162,9 +162,10 @@ impl Converter<'_, '_> {
         };
         // Name the arms by the flag that one instruction can compute.
         let (test, is_set_if_taken) = match op {
-            Op::Blt | Op::Bge => {
-                (Kind::binary(Op::Slt, result, rs1, rs2), op == Op::Blt || self.cx.fault(INVERTED))
-            }
+            Op::Blt | Op::Bge => (
+                Kind::binary(Op::Slt, result, rs1, rs2),
+                (op == Op::Blt) != self.cx.fault(INVERTED),
+            ),
             Op::Bltu | Op::Bgeu => (Kind::binary(Op::Sltu, result, rs1, rs2), op == Op::Bltu),
             _ => (
                 Kind::binary(
