@@ -9,6 +9,7 @@ use phasefuzz_back::passes::{Order, PASSES, Step};
 use phasefuzz_back::{Fault, Faults};
 use phasefuzz_front::syntax::Unit;
 use phasefuzz_generator as generator;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::builtin::BuiltIn;
 use crate::examine::Examiner;
@@ -62,6 +63,16 @@ impl PassOrderInput {
     pub fn from_bytes(bytes: &[u8]) -> PassOrderInput {
         let input = PassOrderInput::arbitrary_take_rest(Unstructured::new(bytes));
         input.expect("any bytes are an order and a program")
+    }
+
+    /// Continues the first `size` bytes of `buffer` with random ones, up to a whole order and program,
+    /// and gives the new size. Left alone, libFuzzer would spend hours on inputs too short to hold a program.
+    pub fn fill_out(buffer: &mut [u8], size: usize, seed: u32) -> usize {
+        let whole = buffer.len().min(ORDER_BYTES + 2 * PROGRAM_LINES);
+        for (position, byte) in buffer[..whole].iter_mut().enumerate().skip(size) {
+            *byte = xxh3_64_with_seed(&position.to_le_bytes(), seed.into()) as u8;
+        }
+        size.max(whole)
     }
 
     /// The program, checked.
