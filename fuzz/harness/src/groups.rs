@@ -35,6 +35,24 @@ impl Groups {
         self.0.contains_key(&suspect.id())
     }
 
+    /// A failure that needs several planted faults is no further bug if each of them also shows
+    /// alone. It is then counted with the first.
+    pub(crate) fn fold_combinations(&mut self) {
+        let faults = |group: &Group| group.suspects[0].faults.clone().unwrap_or_default();
+        let alone: BTreeMap<Vec<String>, String> =
+            self.0.iter().map(|(id, group)| (faults(group), id.clone())).collect();
+        for (id, needed) in
+            self.0.iter().map(|(id, group)| (id.clone(), faults(group))).collect::<Vec<_>>()
+        {
+            let singles: Option<Vec<&String>> =
+                needed.chunks(1).map(|fault| alone.get(fault)).collect();
+            if let Some(&[first, _, ..]) = singles.as_deref() {
+                let count = self.0.remove(&id).map_or(0, |group| group.count);
+                self.0.entry(first.clone()).and_modify(|group| group.count += count);
+            }
+        }
+    }
+
     /// Adds a suspect that stands for `count` of its kind.
     pub(crate) fn add(&mut self, suspect: Suspect, count: u64) {
         let group = self.0.entry(suspect.id()).or_default();

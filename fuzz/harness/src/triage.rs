@@ -51,6 +51,7 @@ impl Triage<'_> {
                 Err(reason) => summary.add_error(in_doubt(&path, &reason)),
             }
         }
+        by_root.fold_combinations();
         for Group { count, suspects } in by_root.iter() {
             listener.investigating(&suspects[0].id());
             superseded.retain(|path| *path != self.path_for(&suspects[0]));

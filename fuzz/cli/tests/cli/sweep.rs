@@ -120,6 +120,15 @@ fn three_faults_are_three_findings() {
 }
 
 #[test]
+fn faults_that_also_fail_together_are_still_one_finding_each() {
+    let faults = "--fault copyprop-stale-source,dce-stores,storefwd-no-narrowing";
+    let passes = "--passes isel,regalloc,copyprop,dce,layout,regstack,storefwd,constfold";
+    let result = Sandbox::new()
+        .json(&format!("sweep --random 100 --seed 1 --no-reduce {passes} {faults}"), 1);
+    assert_eq!(strings(&result["findings"], "culprit"), ["copyprop", "dce", "storefwd"]);
+}
+
+#[test]
 fn a_later_sweep_leaves_an_earlier_ones_results() {
     let sandbox = with_sum();
     sandbox.json("sweep sum.c --passes dce --fault dce-stores --no-reduce", 1);
