@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::experiment::{Experiment, Scrutiny, WrongStep};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
@@ -16,7 +16,7 @@ use crate::subject::{PassId, Subject, Variant};
 const FINALIZE: &str = "finalize";
 
 /// What findings are grouped by.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Debug, Serialize, Deserialize)]
 pub struct Cause {
     /// The pass on the first wrong edge, or `baseline`, or `finalize`.
     pub culprit: String,
@@ -74,7 +74,7 @@ pub struct Guilty {
 }
 
 /// An earlier pass, without which the culprit would not have gone wrong.
-#[derive(Clone, PartialEq, Eq, Debug, Serialize)]
+#[derive(Clone, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct SetUp {
     /// The pass, as the order spells it.
     pub pass: String,

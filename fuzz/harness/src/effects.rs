@@ -3,12 +3,12 @@
 use std::cmp::Ordering;
 use std::ops::AddAssign;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::judge::Cost;
 
 /// Each run of the pass is one of `shrank`, `grew`, `same_size`, `unchanged` and `broke`.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Debug, Serialize)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Debug, Serialize, Deserialize)]
 pub struct Effects {
     /// It left fewer machine instructions.
     pub shrank: u64,

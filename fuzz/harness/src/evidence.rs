@@ -123,6 +123,7 @@ impl Finding {
         let Specimen { program, origin, .. } = &*suspect.specimen;
         Finding {
             id: suspect.id(),
+            subject: subject.identity().name,
             kind: failure.kind,
             passes: spell(subject, &suspect.order),
             culprit: suspect.culprit().into(),

@@ -1,6 +1,8 @@
 //! What a sweep covered and found, summed over its programs. Its size does not grow with their number.
+//!
+//! No sum depends on the order of its terms, so threads, shards and resumed sweeps all agree.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::blame::SetUp;
 use crate::effects::Effects;
@@ -13,7 +15,7 @@ use crate::subject::PassInfo;
 const MAX_NOTES: usize = 50;
 
 /// The result of `sweep`, `reduce` or `replay`. The field names are the keys of their JSON.
-#[derive(Clone, Default, Debug, Serialize)]
+#[derive(Clone, Default, Debug, Serialize, Deserialize)]
 pub struct Summary {
     /// Programs that were judged.
     pub programs: u64,
@@ -50,10 +52,13 @@ pub struct Summary {
 }
 
 /// One bug, with its smallest case.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Finding {
     /// The same in every sweep that meets this cause.
     pub id: String,
+    /// The compiler that has it.
+    #[serde(default)]
+    pub subject: String,
     /// How the case fails.
     pub kind: Kind,
     /// The case's order.
@@ -91,7 +96,7 @@ pub struct Finding {
 }
 
 /// What one pass did.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PassSummary {
     /// The pass, with its parameters.
     pub name: String,
@@ -103,7 +108,7 @@ pub struct PassSummary {
 }
 
 /// One counter of a pass.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RuleCount {
     /// The rule.
     pub name: String,
@@ -114,7 +119,7 @@ pub struct RuleCount {
 }
 
 /// Why one program was not checked in full.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Note {
     /// The program's origin.
     pub program: String,
@@ -130,6 +135,42 @@ impl Summary {
         let orders = counts_orders.then_some(0);
         let passes = passes.iter().map(PassSummary::new).collect();
         Summary { orders, broken_orders: orders, complete: true, passes, ..Summary::default() }
+    }
+
+    /// The sum of sweeps over different programs or compilers. Passes are matched by name.
+    /// Findings are matched by subject and id, and keep the first case.
+    pub fn merged<'a>(parts: impl IntoIterator<Item = &'a Summary>) -> Summary {
+        let (mut sum, mut seeds) = (Summary::new(&[], true), Vec::new());
+        for part in parts {
+            sum.merge(part);
+            seeds.extend(part.seed);
+        }
+        sum.seed = seeds.first().copied().filter(|first| seeds.iter().all(|seed| seed == first));
+        sum
+    }
+
+    fn merge(&mut self, other: &Summary) {
+        let add = |ours: Option<u128>, theirs: Option<u128>| Some(ours? + theirs?);
+        self.programs += other.programs;
+        self.skipped += other.skipped;
+        self.unconfirmed += other.unconfirmed;
+        self.unfinished += other.unfinished;
+        self.orders = add(self.orders, other.orders);
+        self.broken_orders = add(self.broken_orders, other.broken_orders);
+        self.states += other.states;
+        self.simulations += other.simulations;
+        self.complete &= other.complete;
+        self.seconds += other.seconds;
+        self.depth = self.depth.into_iter().chain(other.depth).min();
+        other.findings.iter().for_each(|finding| self.add_finding(finding.clone()));
+        other.notes.iter().for_each(|note| self.add_note(note.clone()));
+        other.errors.iter().for_each(|error| self.add_error(error.clone()));
+        for pass in &other.passes {
+            match self.passes.iter_mut().find(|ours| ours.name == pass.name) {
+                Some(ours) => ours.merge(pass),
+                None => self.passes.push(pass.clone()),
+            }
+        }
     }
 
     /// Whether so little was judged that finding nothing says nothing.
@@ -167,18 +208,35 @@ impl Summary {
         }
     }
 
+    pub(crate) fn add_finding(&mut self, finding: Finding) {
+        match self.findings.iter_mut().find(|ours| ours.is_same_bug(&finding)) {
+            Some(ours) => ours.count += finding.count,
+            None => {
+                let at = self.findings.partition_point(|ours| ours.id <= finding.id);
+                self.findings.insert(at, finding);
+            }
+        }
+    }
+
     pub(crate) fn add_error(&mut self, error: String) {
         self.complete = false;
-        if self.errors.len() < MAX_NOTES {
-            self.errors.push(error);
-        }
+        self.errors.push(error);
+        self.errors.sort();
+        self.errors.truncate(MAX_NOTES);
     }
 
     fn add_note(&mut self, note: Note) {
         self.complete = false;
-        if self.notes.len() < MAX_NOTES {
-            self.notes.push(note);
-        }
+        self.notes.push(note);
+        self.notes.sort_by(|a, b| (!a.skipped, &a.program).cmp(&(!b.skipped, &b.program)));
+        self.notes.truncate(MAX_NOTES);
+    }
+}
+
+impl Finding {
+    /// Whether both have one cause in one compiler.
+    pub fn is_same_bug(&self, other: &Finding) -> bool {
+        self.id == other.id && self.subject == other.subject
     }
 }
 
@@ -193,6 +251,16 @@ impl PassSummary {
             name: pass.spelling.clone(),
             effects: Effects::default(),
             rules: rules.collect(),
+        }
+    }
+
+    fn merge(&mut self, other: &PassSummary) {
+        self.effects += other.effects;
+        for rule in &other.rules {
+            match self.rules.iter_mut().find(|ours| ours.name == rule.name) {
+                Some(ours) => ours.count += rule.count,
+                None => self.rules.push(rule.clone()),
+            }
         }
     }
 }
