@@ -1,5 +1,5 @@
 //! Everything that a sweep does to one program: consult the reference, run the baseline, walk the
-//! graph, and find the cause of each wrong edge that it kept.
+//! graph, score the passes, and find the cause of each wrong edge that it kept.
 
 use std::sync::Arc;
 
@@ -10,6 +10,7 @@ use crate::failure::{NoBaseline, Stage};
 use crate::graph::{Budget, Graph, Watcher, Witness};
 use crate::judge::{Patience, consult_reference};
 use crate::program::Specimen;
+use crate::scorecard::{Scorecard, Scored, score};
 use crate::subject::Subject;
 use crate::suspect::Suspect;
 use crate::walk::{Coverage, Walk};
@@ -44,6 +45,8 @@ pub struct Examination {
     pub rule_counts: Vec<Vec<u64>>,
     /// One failing order for each cause.
     pub suspects: Vec<Suspect>,
+    /// What the passes are worth on it.
+    pub scorecard: Scorecard,
 }
 
 impl<'a> Examiner<'a> {
@@ -89,7 +92,7 @@ impl<'a> Examiner<'a> {
             }
         };
         let mut graph = Graph::new(&experiment, self.budget, self.scrutiny);
-        // Blame runs passes too, so the counts are taken before it.
+        // Scoring and blame run passes too, so the counts are taken before them.
         let mut examination = Examination {
             coverage: walk.run(&mut graph, watcher),
             is_confirmed,
@@ -97,9 +100,15 @@ impl<'a> Examiner<'a> {
             simulations: experiment.simulations(),
             effects: graph.effects().to_vec(),
             rule_counts: experiment.compilation().rule_counts(),
-            suspects: Vec::new(),
+            ..Examination::default()
         };
-        for witness in graph.witnesses() {
+        let (mut witnesses, halt) = (graph.witnesses().to_vec(), &mut examination.coverage.halt);
+        let Scored { scorecard, witnesses: from_trials, halt: failed_audit } =
+            score(specimen, &experiment, &mut graph, walk, halt.is_none());
+        *halt = failed_audit.or(halt.take());
+        examination.scorecard = scorecard;
+        witnesses.extend(from_trials);
+        for witness in &witnesses {
             let suspect = suspect(witness.order.clone(), diagnose(&experiment, witness));
             if examination.suspects.iter().all(|other| other.id() != suspect.id()) {
                 examination.suspects.push(suspect);

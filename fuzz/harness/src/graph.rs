@@ -125,6 +125,8 @@ struct Node {
     cost: Cost,
     /// The edge by which it was first reached.
     origin: Option<(NodeId, PassId)>,
+    /// How many of the orders asked for end here; none if no such order does.
+    orders: Option<u128>,
 }
 
 /// The result of a pass, before it is entered in the graph.
@@ -147,6 +149,7 @@ pub struct Graph<'a> {
     judged_in_batch: DashMap<Fingerprint, Verdict, FxBuildHasher>,
     effects: Vec<Effects>,
     witnesses: Vec<Witness>,
+    work: u64,
 }
 
 impl<'a> Graph<'a> {
@@ -162,6 +165,7 @@ impl<'a> Graph<'a> {
             judged_in_batch: DashMap::default(),
             effects: vec![Effects::default(); experiment.subject().passes().len()],
             witnesses: Vec::new(),
+            work: 0,
         };
         let baseline = Arrival::New(experiment.baseline().clone(), Ok(experiment.baseline_cost()));
         graph.admit(baseline, None).expect("the baseline is correct");
@@ -171,6 +175,44 @@ impl<'a> Graph<'a> {
     /// Where `pass` leads from `node`.
     pub fn edge(&self, node: NodeId, pass: PassId) -> Edge {
         self.edges[self.edge_index(node, pass)]
+    }
+
+    /// The correct program that `pass` is known to make of `node`.
+    pub fn target(&self, node: NodeId, pass: PassId) -> Option<NodeId> {
+        match self.edge(node, pass) {
+            Edge::To(target) => Some(target),
+            Edge::Wrong | Edge::Unknown => None,
+        }
+    }
+
+    /// The correct programs, in the order in which they were reached.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.nodes.len() as u32).map(NodeId)
+    }
+
+    /// The programs that the orders asked for give, each with the number of those orders.
+    pub fn ends(&self) -> impl Iterator<Item = (NodeId, u128)> {
+        self.nodes().filter_map(|node| Some((node, self.nodes[node.index()].orders?)))
+    }
+
+    /// Notes that so many more of the orders asked for end at `node`: zero if they are not counted.
+    pub(crate) fn end_orders(&mut self, node: NodeId, orders: u128) {
+        *self.nodes[node.index()].orders.get_or_insert(0) += orders;
+    }
+
+    /// Roughly the nanoseconds that an edge from `node` takes. It depends on counts alone.
+    pub fn effort(&self, node: NodeId) -> u64 {
+        let cost = self.cost(node);
+        cost.size * 50 + cost.executed / 4
+    }
+
+    /// The [`effort`](Graph::effort) of all the edges so far.
+    pub fn work(&self) -> u64 {
+        self.work
+    }
+
+    pub(crate) fn set_budget(&mut self, budget: Budget) {
+        self.budget = budget;
     }
 
     /// The program at `node`.
@@ -288,7 +330,7 @@ impl<'a> Graph<'a> {
             Entry::Occupied(earlier_in_batch) => earlier_in_batch.get().clone(),
             Entry::Vacant(entry) => {
                 let state = verdict.map(|cost| {
-                    self.nodes.push(Node { variant, cost, origin });
+                    self.nodes.push(Node { variant, cost, origin, orders: None });
                     self.edges.resize(self.nodes.len() * self.effects.len(), Edge::Unknown);
                     NodeId(self.nodes.len() as u32 - 1)
                 });
@@ -299,6 +341,7 @@ impl<'a> Graph<'a> {
 
     fn connect(&mut self, node: NodeId, pass: PassId, target: Result<NodeId, Arc<Failure>>) {
         let index = self.edge_index(node, pass);
+        self.work = self.work.saturating_add(self.effort(node));
         self.edges[index] = target.as_ref().map_or(Edge::Wrong, |&target| Edge::To(target));
         match target {
             Ok(target) if target == node => self.effects[pass.index()].unchanged += 1,
@@ -340,7 +383,7 @@ impl<'a> Graph<'a> {
     }
 
     /// The order by which `node` was first reached.
-    fn order_to(&self, node: NodeId) -> Vec<PassId> {
+    pub fn order_to(&self, node: NodeId) -> Vec<PassId> {
         let origin = |node: NodeId| self.nodes[node.index()].origin;
         let steps = std::iter::successors(origin(node), |&(from, _)| origin(from));
         let mut order: Vec<PassId> = steps.map(|(_, pass)| pass).collect();

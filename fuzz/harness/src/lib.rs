@@ -37,6 +37,7 @@ mod root;
 pub mod round_trip;
 pub mod run;
 pub mod saved;
+pub mod scorecard;
 pub mod shard;
 pub mod stepwise;
 pub mod subject;

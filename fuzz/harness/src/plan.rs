@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::scorecard::Study;
 use crate::subject::PassId;
 use crate::walk::{Depth, Exhaustive, MAX_SET, Walk, count_permutations, random_orders};
 
@@ -22,6 +23,9 @@ const SMALL_PROGRAM_PERIOD: u64 = 8;
 const SMALL_PROGRAM_PASSES: usize = 4;
 /// A small program has at most this many lines.
 pub const SMALL_PROGRAM_LINES: usize = 40;
+
+/// The first generated program that is studied. It is early, so that a short sweep has one.
+const FIRST_STUDIED: u64 = 16;
 
 /// Of the default random orders, one in this many starts with part of the opening.
 const OPENING_PERIOD: usize = 3;
@@ -72,6 +76,8 @@ pub struct Request {
     pub prefix: Vec<PassId>,
     /// What the default mix may use beyond `passes`.
     pub extras: Extras,
+    /// Files and one generated program in this many are studied for the scorecard; none if zero.
+    pub score_every: u64,
 }
 
 /// Passes outside the set that widen the default random orders.
@@ -110,6 +116,8 @@ pub enum Role {
     File,
     /// It was generated at the size asked for.
     Generated,
+    /// It was generated so too, and is studied for the scorecard.
+    Studied,
     /// It was generated small, to afford every order of a few passes.
     Small,
 }
@@ -122,6 +130,7 @@ pub struct Plan {
     /// The passes as given, with any repeats.
     given: Vec<PassId>,
     extras: Extras,
+    score_every: u64,
     /// The walk of no orders, from which each program's is made.
     base: Walk,
 }
@@ -129,7 +138,7 @@ pub struct Plan {
 impl Plan {
     /// Checks `request`.
     pub fn new(request: Request) -> Result<Plan, PlanError> {
-        let Request { orders, passes, depth, required, prefix, extras } = request;
+        let Request { orders, passes, depth, required, prefix, extras, score_every } = request;
         let orders = orders.or(depth.map(|_| Orders::All));
         let (set, required) = (distinct(&passes), distinct(&required));
         let longest = depth.unwrap_or(set.len());
@@ -154,7 +163,7 @@ impl Plan {
             _ => {}
         }
         let base = Walk { prefix, set, required, ..Walk::default() };
-        Ok(Plan { orders, depth, given: passes, extras, base })
+        Ok(Plan { orders, depth, given: passes, extras, score_every, base })
     }
 
     /// Whether the orders are finitely many.
@@ -164,13 +173,16 @@ impl Plan {
 
     /// The role of generated program number `index`.
     pub fn role_of_generated(&self, index: u64) -> Role {
+        if self.score_every > 0 && index % self.score_every == FIRST_STUDIED % self.score_every {
+            return Role::Studied;
+        }
         let is_small = self.orders.is_none() && (index + 1).is_multiple_of(SMALL_PROGRAM_PERIOD);
         if is_small { Role::Small } else { Role::Generated }
     }
 
     /// The walk for one program. `seed` decides whatever is random.
     pub fn walk(&self, role: Role, seed: u64) -> Walk {
-        let mut walk = self.base.clone();
+        let mut walk = Walk { study: self.study(role, seed), ..self.base.clone() };
         let every_order = |depth| Some(Exhaustive::Permutations(Depth::UpTo(depth)));
         match (self.orders, role) {
             (Some(Orders::All), _) => walk.exhaustive = every_order(self.depth.unwrap_or(MAX_SET)),
@@ -186,7 +198,7 @@ impl Plan {
                 walk.exhaustive = Some(Exhaustive::Permutations(Depth::Quick));
                 walk.listed = self.mixed_orders(RANDOM_ORDERS_FOR_FILES, seed);
             }
-            (None, Role::Generated) => {
+            (None, Role::Generated | Role::Studied) => {
                 walk.listed = self.mixed_orders(RANDOM_ORDERS_FOR_GENERATED, seed)
             }
             (None, Role::Small) => {
@@ -197,6 +209,17 @@ impl Plan {
             }
         }
         walk
+    }
+
+    fn study(&self, role: Role, seed: u64) -> Option<Study> {
+        let is_o2 = !self.extras.opening.is_empty();
+        (self.score_every > 0 && matches!(role, Role::File | Role::Studied)).then(|| Study {
+            yardstick: if is_o2 { &self.extras.opening } else { &self.given }.clone(),
+            is_o2,
+            is_file: role == Role::File,
+            may_explore: self.orders.is_none() && self.base.required.is_empty(),
+            seed,
+        })
     }
 
     /// Random orders, of which some start with part of the opening.

@@ -9,6 +9,7 @@ use crate::effects::Effects;
 use crate::examine::Examination;
 use crate::failure::Kind;
 use crate::graph::Halt;
+use crate::scorecard::Scorecard;
 use crate::subject::PassInfo;
 
 /// So many skipped or unfinished programs are named; the rest are only counted.
@@ -49,6 +50,9 @@ pub struct Summary {
     pub notes: Vec<Note>,
     /// Results that did not hold when they were checked again: faults of phasefuzz itself.
     pub errors: Vec<String>,
+    /// What the passes are worth. It is stored, and shown, in forms of its own.
+    #[serde(skip)]
+    pub scorecard: Scorecard,
 }
 
 /// One bug, with its smallest case.
@@ -161,6 +165,7 @@ impl Summary {
         self.simulations += other.simulations;
         self.complete &= other.complete;
         self.seconds += other.seconds;
+        self.scorecard.merge(&other.scorecard);
         self.depth = self.depth.into_iter().chain(other.depth).min();
         other.findings.iter().for_each(|finding| self.add_finding(finding.clone()));
         other.notes.iter().for_each(|note| self.add_note(note.clone()));
@@ -191,6 +196,7 @@ impl Summary {
         self.broken_orders = self.broken_orders.map(|sum| sum + coverage.orders.broken);
         self.states += examination.states;
         self.simulations += examination.simulations;
+        self.scorecard.merge(&examination.scorecard);
         for (pass, &effects) in self.passes.iter_mut().zip(&examination.effects) {
             pass.effects += effects;
         }

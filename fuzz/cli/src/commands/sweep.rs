@@ -14,7 +14,7 @@ use phasefuzz_harness::graph::Budget;
 use phasefuzz_harness::plan::{Extras, Orders, Plan, Request};
 use phasefuzz_harness::sweep::{Generation, Sweep};
 use phasefuzz_harness::triage::Triage;
-use phasefuzz_harness::{files, reduce, results, threads};
+use phasefuzz_harness::{files, reduce, results, scorecard, threads};
 use phasefuzz_render::{write_json, write_sweep};
 
 use crate::exit::Exit;
@@ -161,6 +161,7 @@ impl Args {
             passes: subject.enlist(&set),
             extras: if is_default { subject.default_request().extras } else { Extras::default() },
             depth: self.depth,
+            score_every: if self.fail_fast { 0 } else { scorecard::DEFAULT_PERIOD },
             required: self.require.iter().flat_map(|passes| subject.enlist(passes)).collect(),
             prefix: self.prefix.iter().flat_map(|passes| subject.enlist(passes)).collect(),
         };

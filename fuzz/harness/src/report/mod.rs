@@ -6,6 +6,7 @@ mod setup;
 use serde::Serialize;
 
 pub use self::setup::{Input, Setup};
+use crate::scorecard;
 use crate::shard::Shard;
 use crate::summary::{Finding, Summary};
 
@@ -57,6 +58,8 @@ pub struct Comparison {
     pub fixed: Vec<Finding>,
     /// Those of the carried findings whose cases cannot be run.
     pub undecided: Vec<Undecided>,
+    /// The passes that gain less than they did.
+    pub gains: scorecard::Comparison,
 }
 
 /// An earlier finding that could not be replayed, and so is not known to be fixed.

@@ -9,8 +9,11 @@ mod sequences;
 pub use permutations::{Depth, MAX_SET, count_permutations};
 pub use sequences::random_orders;
 
+use std::ops::RangeInclusive;
+
 use self::sequences::Followed;
 use crate::graph::{Edge, Graph, Halt, NodeId, Watcher};
+use crate::scorecard::Study;
 use crate::subject::PassId;
 
 /// The orders to check on one program. Each starts with `prefix`.
@@ -26,6 +29,8 @@ pub struct Walk {
     pub exhaustive: Option<Exhaustive>,
     /// Orders that are checked with all their prefixes.
     pub listed: Vec<Vec<PassId>>,
+    /// What to measure afterwards for the scorecard, if more than the graph shows by then.
+    pub study: Option<Study>,
 }
 
 /// A family of orders too large to list.
@@ -80,9 +85,10 @@ impl Walk {
             None => Coverage::default(),
         };
         if coverage.halt.is_none() {
-            let Followed { sound, reached, halt } =
-                sequences::walk(&self.listed, graph, start, watcher);
-            coverage.orders += self.count_listed(coverage.depth, reached, |at| sound[at]);
+            let Followed { reached, halt } = sequences::walk(&self.listed, graph, start, watcher);
+            for (order, lengths) in self.listed_prefixes(coverage.depth, reached) {
+                coverage.orders += end_prefixes(graph, start, order, lengths);
+            }
             if halt.is_some() && self.exhaustive.is_none() {
                 coverage.depth = reached;
             }
@@ -98,30 +104,43 @@ impl Walk {
             depth = wanted.least(self.set.len(), self.required.len());
             all = count_permutations(self.set.len(), self.required.len(), depth);
         }
-        all += self.count_listed(depth, usize::MAX, |_| 0).all;
+        all += self.listed_prefixes(depth, usize::MAX).flat_map(|it| it.1).count() as u128;
         Coverage { orders: OrderCount { all, broken: all }, depth, halt: None }
     }
 
-    /// Counts the distinct prefixes of the listed orders, up to length `reached`, but for those
-    /// that a walk of permutations to `depth` has counted.
-    fn count_listed(
+    /// Each listed order with the lengths of its prefixes that count: those up to `reached` that no
+    /// other has counted, nor a walk of permutations to `depth`.
+    fn listed_prefixes(
         &self,
         depth: usize,
         reached: usize,
-        sound_length: impl Fn(usize) -> usize,
-    ) -> OrderCount {
-        let mut count = OrderCount::default();
-        for (at, first_new) in sequences::distinct_prefixes(&self.listed) {
-            let order = &self.listed[at];
+    ) -> impl Iterator<Item = (&[PassId], RangeInclusive<usize>)> {
+        sequences::distinct_prefixes(&self.listed).map(move |(at, first_new)| {
+            let order = &self.listed[at][..];
             let counted =
                 self.exhaustive.map_or(0, |_| sequences::permuting(order, &self.set, depth) + 1);
             let shortest = first_new.max(counted).max(sequences::holding(order, &self.required));
-            for length in shortest..=order.len().min(reached) {
-                count += OrderCount { all: 1, broken: u128::from(length > sound_length(at)) };
-            }
-        }
-        count
+            (order, shortest..=order.len().min(reached))
+        })
     }
+}
+
+/// Counts the prefixes of `order` that have these `lengths`, and notes where the sound ones end.
+fn end_prefixes(
+    graph: &mut Graph<'_>,
+    start: NodeId,
+    order: &[PassId],
+    lengths: RangeInclusive<usize>,
+) -> OrderCount {
+    let (mut count, mut node) = (OrderCount::default(), Some(start));
+    for length in 0..=*lengths.end() {
+        if lengths.contains(&length) {
+            count += OrderCount { all: 1, broken: node.is_none().into() };
+            node.into_iter().for_each(|node| graph.end_orders(node, 1));
+        }
+        node = node.and_then(|node| graph.target(node, *order.get(length)?));
+    }
+    count
 }
 
 /// The node after `order`, unless the order is broken.
@@ -145,6 +164,7 @@ fn closure(set: &[PassId], graph: &mut Graph<'_>, start: NodeId, watcher: Watche
     let mut seen = std::collections::BTreeSet::from([start]);
     let mut frontier = vec![start];
     while !frontier.is_empty() {
+        frontier.iter().for_each(|&node| graph.end_orders(node, 0));
         let edges: Vec<_> =
             frontier.iter().flat_map(|&node| set.iter().map(move |&pass| (node, pass))).collect();
         if let Err(halt) = graph.extend(edges.clone(), watcher) {

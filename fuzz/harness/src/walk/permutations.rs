@@ -115,7 +115,14 @@ pub(super) fn walk(
     let (set, required) = (walk.set.len(), walk.required.len());
     let mut level = Level::first(walk, start, depth.most(set, required));
     let mut coverage = Coverage::default();
-    let mut sound = u128::from(required == 0);
+    let mut sound = 0;
+    let mut end = |graph: &mut Graph<'_>, node, orders| {
+        graph.end_orders(node, orders);
+        sound += orders;
+    };
+    if required == 0 {
+        end(graph, start, 1);
+    }
     let mut breakages = Vec::new();
     while coverage.depth < depth.most(set, required) {
         let moves = level.moves();
@@ -129,7 +136,9 @@ pub(super) fn walk(
         }
         coverage.depth += 1;
         breakages.extend(level.breakages(graph, &moves));
-        sound += level.count_after(graph, &moves);
+        for (node, orders) in level.ends_after(graph, &moves) {
+            end(graph, node, orders.into());
+        }
         if level.room > 1 {
             let Some(next) = level.next(graph, &moves) else {
                 coverage.halt = (depth != Depth::Quick).then_some(Halt::TooManySets);
@@ -159,12 +168,15 @@ impl<'a> Level<'a> {
         }
     }
 
-    /// The sound orders one pass longer than these that hold every required pass.
-    fn count_after(&self, graph: &Graph<'_>, moves: &[Move]) -> u128 {
-        let sound = moves.par_iter().filter(|&&step| self.target(graph, step) != Edge::Wrong);
-        let bundles = sound.flat_map_iter(|&step| self.taking(step));
-        let wanted = bundles.filter(|bundle| self.required & !bundle.used == 0);
-        wanted.map(|bundle| u128::from(bundle.orders)).sum()
+    /// Where the sound orders end that are one pass longer than these and hold every required pass.
+    fn ends_after(&self, graph: &Graph<'_>, moves: &[Move]) -> Vec<(NodeId, u64)> {
+        let end = |&step: &Move| {
+            let Edge::To(node) = self.target(graph, step) else { return None };
+            let wanted = self.taking(step).filter(|bundle| self.required & !bundle.used == 0);
+            let orders = wanted.map(|bundle| bundle.orders).sum();
+            (orders > 0).then_some((node, orders))
+        };
+        moves.par_iter().filter_map(end).collect()
     }
 
     /// The passes that may follow `used` and still leave room for the required ones.
@@ -206,9 +218,8 @@ impl<'a> Level<'a> {
     fn work(&self, graph: &Graph<'_>, moves: &[Move]) -> u64 {
         let of_move = |&step: &Move| {
             let stop = &self.stops[step.stop as usize];
-            let cost = graph.cost(stop.node);
             let is_new = self.target(graph, step) == Edge::Unknown;
-            let judging = if is_new { cost.size * 50 + cost.executed / 4 } else { 0 };
+            let judging = if is_new { graph.effort(stop.node) } else { 0 };
             judging + stop.bundles.len() as u64 * 200
         };
         moves.iter().map(of_move).fold(0, u64::saturating_add)

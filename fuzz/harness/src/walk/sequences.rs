@@ -39,8 +39,6 @@ pub fn random_orders(
 
 /// How far some orders were followed.
 pub(super) struct Followed {
-    /// For each order, the length of its longest prefix that is known to be sound.
-    pub sound: Vec<usize>,
     /// Every prefix up to this length was judged.
     pub reached: usize,
     pub halt: Option<Halt>,
@@ -53,21 +51,20 @@ pub(super) fn walk(
     start: NodeId,
     watcher: Watcher<'_>,
 ) -> Followed {
-    let mut sound = vec![0; orders.len()];
     let mut walkers: Vec<(usize, NodeId)> = (0..orders.len()).map(|at| (at, start)).collect();
     let mut step = 0;
     loop {
         walkers.retain(|&(at, _)| step < orders[at].len());
         if walkers.is_empty() {
-            return Followed { sound, reached: usize::MAX, halt: None };
+            return Followed { reached: usize::MAX, halt: None };
         }
         let edges = walkers.iter().map(|&(at, node)| (node, orders[at][step])).collect();
         if let Err(halt) = graph.extend(edges, watcher) {
-            return Followed { sound, reached: step, halt: Some(halt) };
+            return Followed { reached: step, halt: Some(halt) };
         }
         walkers.retain_mut(|(at, node)| {
             let Edge::To(next) = graph.edge(*node, orders[*at][step]) else { return false };
-            (*node, sound[*at]) = (next, step + 1);
+            *node = next;
             true
         });
         step += 1;

@@ -97,7 +97,10 @@ fn compare(naive: &Naive, subject: &BuiltIn, program: &TestProgram, set: &[PassI
     }
     let run = |walk: Walk, budget| {
         let mut graph = Graph::new(&experiment, budget, Scrutiny::Once);
-        (walk.run(&mut graph, &mut |_| true), graph)
+        let coverage = walk.run(&mut graph, &mut |_| true);
+        let sound: u128 = graph.ends().map(|(_, orders)| orders).sum();
+        assert_eq!(sound, coverage.orders.all - coverage.orders.broken);
+        (coverage, graph)
     };
     let up_to = |depth| Walk {
         set: set.to_vec(),
@@ -111,6 +114,10 @@ fn compare(naive: &Naive, subject: &BuiltIn, program: &TestProgram, set: &[PassI
     assert_eq!(graph.states(), naive.states());
     for (order, result) in &naive.results {
         assert_eq!(&result_in(&graph, &experiment, order), result, "{order:?}");
+    }
+    for (node, orders) in graph.ends() {
+        let result = result_in(&graph, &experiment, &graph.order_to(node));
+        assert_eq!(orders, naive.count(|order| naive.results[order] == result).all);
     }
 
     let required = vec![set[1], set[3]];

@@ -4,3 +4,4 @@ mod common;
 mod exactness;
 mod fuzz_target;
 mod reduction;
+mod scorecard;
