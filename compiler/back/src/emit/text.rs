@@ -88,13 +88,15 @@ impl Printer<'_> {
         for piece in pieces {
             match piece {
                 Piece::Text(text) => self.text.push_str(text),
-                Piece::Function { symbol, as_lifted, original, after } => {
+                Piece::Function { symbol, original, after } => {
                     let position =
                         program.functions.binary_search_by_key(symbol, |function| function.symbol);
                     let function = &program.functions
                         [position.expect("no pass drops a function that others can name")];
-                    if function.fingerprint() == *as_lifted {
-                        self.text.push_str(original);
+                    if let Some((as_lifted, lines)) = original
+                        && function.fingerprint() == *as_lifted
+                    {
+                        self.text.push_str(lines);
                         continue;
                     }
                     let (code, name) =

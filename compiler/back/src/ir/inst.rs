@@ -75,6 +75,11 @@ impl Call {
         Call { callee, signature, clobbers: RegSet::CALLER_SAVED }
     }
 
+    /// Whether its caller may count on more registers than the ABI promises.
+    pub(crate) fn spares_temporaries(&self) -> bool {
+        !(RegSet::CALLER_SAVED - self.clobbers).is_empty()
+    }
+
     /// What a function that ends with this as a tail call must be free to clobber: its epilogue
     /// comes too early to restore any of these.
     pub fn lost_as_tail_call(&self) -> RegSet {

@@ -8,8 +8,8 @@ use phasefuzz_isa::Rounding;
 
 use super::{
     Access, Address, Base, BlockId, Call, Callee, Class, Data, Definition, Frame, Function, Kind,
-    Linkage, Module, Object, Overflow, Passed, Program, Reach, Reg, RegSet, ScalarType, Signature,
-    SlotRole, Symbol, SymbolId, Terminator,
+    Linkage, Module, Object, Overflow, Passed, Piece, Program, Reach, Reg, RegSet, ScalarType,
+    Signature, SlotRole, Symbol, SymbolId, Terminator, Verbatim,
 };
 
 pub(super) const ROLES: [(SlotRole, &str); 3] = [
@@ -125,6 +125,25 @@ impl Display for Program {
                 .add(reach("writes", &effects.writes))?;
             facts.flag("observable", effects.observable)?.finish()?;
             writeln!(f)?;
+        }
+        self.module.verbatim.as_deref().map_or(Ok(()), |file| self.module.display(file).fmt(f))
+    }
+}
+
+impl Display for InModule<'_, Verbatim> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        writeln!(f)?;
+        for piece in &self.item.0 {
+            let text = match piece {
+                Piece::Text(text) => text,
+                Piece::Function { symbol, after, .. } => {
+                    writeln!(f, ".code {}", self.module.display(symbol))?;
+                    after
+                }
+            };
+            for line in text.lines() {
+                writeln!(f, ".line \"{}\"", line.as_bytes().escape_ascii())?;
+            }
         }
         Ok(())
     }

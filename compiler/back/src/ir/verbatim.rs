@@ -15,10 +15,9 @@ pub enum Piece {
     Function {
         /// Which one.
         symbol: SymbolId,
-        /// While the function is still this, `original` is printed for it.
-        as_lifted: Fingerprint,
-        /// Its lines as they were.
-        original: String,
+        /// Its lines as they were, which are printed while it has this fingerprint. The text form
+        /// of the IR leaves them out.
+        original: Option<(Fingerprint, String)>,
         /// What follows its code if that is printed anew.
         after: String,
     },

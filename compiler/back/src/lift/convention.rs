@@ -10,7 +10,7 @@ use super::outline::{Outline, Referrer, SourceFunction};
 use super::{Obstacle, Symbols};
 use crate::analysis::{Cfg, Liveness};
 use crate::ir::{
-    Address, Base, BlockId, Callee, Class, Frame, Function, Kind, Passed, Reg, RegSet, Signature,
+    Address, Base, BlockId, Callee, Frame, Function, Kind, Passed, Reg, RegSet, Signature,
 };
 
 /// Nothing says which of these carry a value, so all are taken to.
@@ -120,8 +120,9 @@ impl<'a> Conventions<'a> {
     }
 }
 
-/// Whether a function takes values where the ABI puts none, and whether it expects any there from a callee.
-fn private_uses(function: &Function) -> (bool, bool) {
+/// Whether a function takes values where its signature puts none, and whether it expects any from a
+/// call that gives none there. The registers in `doubtful` may look live without being so.
+pub(super) fn private_uses(function: &Function, doubtful: RegSet) -> (bool, bool) {
     // Saving a register for the caller, or leaving it alone, is not taking a value from it.
     let mut function =
         Function { frame: Frame::Symbolic { prologue: BlockId::ENTRY }, ..function.clone() };
@@ -130,24 +131,21 @@ fn private_uses(function: &Function) -> (bool, bool) {
             !matches!(inst.kind, Kind::Store { rs, address: Address { base: Base::Reg(Reg::SP), .. }, .. } if RegSet::CALLEE_SAVED.contains(rs))
         });
     }
-    let private = RegSet::CALLER_SAVED
-        - RegSet::arguments(Class::Int, 8)
-        - RegSet::arguments(Class::Float, 8);
     let cfg = Cfg::new(&function);
     let liveness = Liveness::new(&function, &cfg);
     let expects = cfg.reverse_postorder().iter().any(|&block| {
         let mut live = liveness.before_terminator(&function, &cfg, block);
         function.blocks[block].insts.iter().rev().any(|inst| {
-            let is_private = !(live.physical() & inst.kind.clobbers() & private).is_empty();
+            let is_private = matches!(inst.kind, Kind::Call(call) if {
+                let lost = call.clobbers & RegSet::CALLER_SAVED;
+                !(live.physical() & (lost - call.signature.results.regs() - doubtful)).is_empty()
+            });
             live.step_over(&inst.kind);
             is_private
         })
     });
-    (
-        !(liveness.live_in(BlockId::ENTRY).physical() & (private | RegSet::CALLEE_SAVED))
-            .is_empty(),
-        expects,
-    )
+    let unpromised = RegSet::ALLOCATABLE - function.signature.arguments.regs() - doubtful;
+    (!(liveness.live_in(BlockId::ENTRY).physical() & unpromised).is_empty(), expects)
 }
 
 /// Takes back the functions on either side of a call that follows a convention of its own.
@@ -159,7 +157,7 @@ pub(super) fn reject_private(
     let mut rejected: FxHashSet<&str> = FxHashSet::default();
     for (source, body) in outline.functions().zip(&*bodies) {
         let Ok(Body { function, .. }) = body else { continue };
-        let (takes, expects) = private_uses(function);
+        let (takes, expects) = private_uses(function, SIGNATURE.arguments.regs());
         if takes {
             let referrers = outline.referrers.get(source.name).into_iter().flatten();
             rejected.extend(referrers.filter_map(|referrer| {

@@ -7,6 +7,7 @@
 
 mod body;
 mod convention;
+mod handover;
 mod outline;
 
 use std::sync::Arc;
@@ -15,11 +16,12 @@ use rustc_hash::FxHashMap;
 
 use crate::finalize::may_need_scratch;
 use crate::ir::{
-    Definition, Linkage, Module, Piece, Program, Symbol, SymbolId, Terminator, Verbatim,
+    Definition, Function, Linkage, Module, Piece, Program, Symbol, SymbolId, Terminator, Verbatim,
 };
 use crate::verify::verify;
 use body::Body;
 use convention::Conventions;
+pub use handover::{Handover, Returned};
 use outline::{Outline, Part};
 use phasefuzz_asm::parse::Text;
 
@@ -39,18 +41,25 @@ pub struct Lifted {
 
 /// Lifts a file that assembles.
 pub fn lift(assembly: &[u8]) -> Lifted {
-    let text = Text::new(assembly);
-    let outline = Outline::new(&text);
-    let conventions = Conventions::find(&outline);
-    let mut symbols = Symbols::default();
+    handover::recall(assembly)
+        .unwrap_or_else(|| whole_file(&Outline::new(&Text::new(assembly)), |_, _| Ok(())))
+}
+
+/// Lifts each function that can be and that `admit` accepts, and keeps the rest as text.
+fn whole_file(
+    outline: &Outline,
+    admit: impl Fn(&mut Function, &Module) -> Result<(), Obstacle>,
+) -> Lifted {
+    let conventions = Conventions::find(outline);
+    let mut symbols = Symbols::new(Module::default());
     for name in &outline.defined {
         symbols.add(name, Definition::Verbatim);
     }
     let bodies = outline
         .functions()
-        .map(|function| body::lift(function, &outline, &conventions, &mut symbols));
+        .map(|function| body::lift(function, outline, &conventions, &mut symbols));
     let mut bodies: Vec<Result<Body, Obstacle>> = bodies.collect();
-    convention::reject_private(&outline, &mut bodies, &symbols);
+    convention::reject_private(outline, &mut bodies, &symbols);
 
     let (mut functions, mut pieces, mut unlifted) = (Vec::new(), Vec::new(), Vec::new());
     let mut bodies = bodies.into_iter();
@@ -62,6 +71,7 @@ pub fn lift(assembly: &[u8]) -> Lifted {
         match bodies
             .next()
             .expect("a body for each function")
+            .and_then(|mut body| admit(&mut body.function, &symbols.module).map(|()| body))
             .and_then(|body| body.checked(&symbols.module))
         {
             Ok(Body { function, labels }) => {
@@ -70,8 +80,7 @@ pub fn lift(assembly: &[u8]) -> Lifted {
                 let after = labels + &source.outside_text();
                 pieces.push(Piece::Function {
                     symbol: function.symbol,
-                    as_lifted: function.fingerprint(),
-                    original: part.text(),
+                    original: Some((function.fingerprint(), part.text())),
                     after,
                 });
                 functions.push(Arc::new(function));
@@ -88,13 +97,17 @@ pub fn lift(assembly: &[u8]) -> Lifted {
 }
 
 /// The module being built, and its symbols by name.
-#[derive(Default)]
 struct Symbols {
     module: Module,
     ids: FxHashMap<String, SymbolId>,
 }
 
 impl Symbols {
+    fn new(module: Module) -> Symbols {
+        let ids = module.symbols.iter().map(|(id, symbol)| (symbol.name.to_string(), id)).collect();
+        Symbols { module, ids }
+    }
+
     /// The symbol with this name, which is given `definition` if it is new.
     fn add(&mut self, name: &str, definition: Definition) -> SymbolId {
         // Text that is not lifted may name anything, so nothing is internal.

@@ -207,6 +207,40 @@ impl<'a> Outline<'a> {
         }
     }
 
+    /// The statements that bear on what the program does.
+    fn statements(&self) -> impl Iterator<Item = &Line<'a>> {
+        let is_remark = |line: &Line| {
+            use Directive::{File, Ignored, Location};
+            matches!(line.content, Content::Directive(Ignored | File(..) | Location(..)))
+        };
+        self.parts.iter().flat_map(Part::lines).filter(move |line| !is_remark(line))
+    }
+
+    /// Whether the two files differ only in their spacing and their remarks.
+    pub(super) fn has_statements_of(&self, other: &Outline<'a>) -> bool {
+        let unspaced = |line: &Line<'a>| line.text.iter().filter(|it| !it.is_ascii_whitespace());
+        let (mut ours, mut theirs) = (self.statements(), other.statements());
+        let is_next = |line: &Line<'a>| {
+            theirs
+                .next()
+                .is_some_and(|it| it.content == line.content && unspaced(it).eq(unspaced(line)))
+        };
+        ours.all(is_next) && theirs.next().is_none()
+    }
+
+    /// Whether the two files differ only inside the code of their functions.
+    pub(super) fn is_alike_but_for_code(&self, other: &Outline<'a>) -> bool {
+        fn frame<'a, 'b>(outline: &'b Outline<'a>) -> impl Iterator<Item = &'b Content<'a>> {
+            let lines = outline.parts.iter().flat_map(|part| {
+                let is_function = matches!(part, Part::Function(_));
+                let lines = part.lines().iter().enumerate();
+                lines.filter(move |(at, line)| !is_function || *at == 0 || !line.is_code())
+            });
+            lines.map(|(_, line)| &line.content)
+        }
+        self.functions().count() == other.functions().count() && frame(self).eq(frame(other))
+    }
+
     pub(super) fn functions(&self) -> impl Iterator<Item = &SourceFunction<'a>> {
         self.parts.iter().filter_map(|part| {
             if let Part::Function(function) = part { Some(function) } else { None }

@@ -53,13 +53,7 @@ fn data_mut(program: &mut Program, symbol: SymbolId) -> Option<&mut Data> {
 
 fn run(program: &mut Program, cx: &mut Context) {
     find_constants(program, cx);
-    let known = program
-        .module
-        .symbols
-        .iter()
-        .find(|(_, symbol)| symbol.name == ANCHOR_NAME)
-        .map(|(id, _)| id);
-    let Some(anchor) = known.or_else(|| pin(program, cx)) else { return };
+    let Some(anchor) = anchor(&program.module).or_else(|| pin(program, cx)) else { return };
     let offsets = offsets(&program.module, anchor);
     for function in program.functions.iter_mut().filter(|function| function.can_grow_frame()) {
         if let Some(edits) = use_anchor(function, anchor, &offsets, cx) {
@@ -127,8 +121,12 @@ fn pin(program: &mut Program, cx: &mut Context) -> Option<SymbolId> {
     }))
 }
 
+pub(super) fn anchor(module: &Module) -> Option<SymbolId> {
+    module.symbols.iter().find(|(_, symbol)| symbol.name == ANCHOR_NAME).map(|(id, _)| id)
+}
+
 /// The distance from the anchor to each pinned global.
-fn offsets(module: &Module, anchor: SymbolId) -> BTreeMap<SymbolId, i64> {
+pub(super) fn offsets(module: &Module, anchor: SymbolId) -> BTreeMap<SymbolId, i64> {
     let pinned = || module.globals().filter(|(_, data)| data.pinned);
     let items: Vec<DataItem> = pinned()
         .map(|(_, data)| DataItem { kind: DataKind::Writable, size: data.size, align: data.align })

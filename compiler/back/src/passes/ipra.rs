@@ -42,7 +42,9 @@ fn run(program: &mut Program, cx: &mut Context) {
             None => call.clobbers,
         };
         let function = &mut program.functions[position];
-        if function.calls().any(|call| narrowed(call, cx) != call.clobbers)
+        // A frame that is laid out has no room to take the promise back, as a user's pass needs.
+        if function.can_grow_frame()
+            && function.calls().any(|call| narrowed(call, cx) != call.clobbers)
             && cx.rewrite(TELL_CALLER)
         {
             Arc::make_mut(function).visit_calls_mut(|call| call.clobbers = narrowed(call, cx));

@@ -10,6 +10,7 @@ mod extension;
 mod keep;
 mod levels;
 mod order;
+mod plain;
 mod promote;
 mod records;
 mod timing;
@@ -59,6 +60,7 @@ pub(crate) use context::Context;
 pub use context::{Rule, RuleKind, Tally};
 pub use driver::{Applied, Failure, PassError, Settings};
 pub use order::{Order, OrderError, Step};
+pub(crate) use plain::made_plain;
 
 use crate::fault::Fault;
 use crate::ir::{Function, Module, Program};

@@ -3,6 +3,7 @@
 mod arbitrary_ir;
 mod baseline;
 mod from_c;
+mod handover;
 mod lift;
 mod pass_files;
 mod text;

@@ -11,10 +11,11 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use cranelift_entity::EntityRef;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Data, Definition, Effects, Function, Linkage, Module, Program, Relocation, Symbol, SymbolId,
+    Data, Definition, Effects, Function, Linkage, Module, Piece, Program, Relocation, Symbol,
+    SymbolId, Verbatim,
 };
 pub use line::ParseError;
 use line::{Line, Result};
@@ -57,6 +58,8 @@ impl FromStr for Program {
     fn from_str(text: &str) -> Result<Program> {
         let (effects, lines): (Vec<_>, Vec<_>) =
             Line::all(text).into_iter().partition(|line| line.peek() == ".effects");
+        let (file, lines): (Vec<_>, Vec<_>) =
+            lines.into_iter().partition(|line| matches!(line.peek(), ".line" | ".code"));
         let items = || lines.chunk_by(|_, next| !starts_symbol(next));
         let mut symbols = Names::new("symbol");
         for mut heading in items().map(|lines| lines[0]) {
@@ -77,7 +80,35 @@ impl FromStr for Program {
             line.advance();
             module.effects.insert(symbols.expect(&mut line)?, effects_of(&mut line, &symbols)?);
         }
+        module.verbatim = verbatim(&file, &functions, &symbols)?.map(Arc::new);
         Ok(Program { module: Arc::new(module), functions })
+    }
+}
+
+/// The file that the program was lifted from, in which each function has one place.
+fn verbatim(
+    lines: &[Line],
+    functions: &[Arc<Function>],
+    symbols: &Names<SymbolId>,
+) -> Result<Option<Verbatim>> {
+    let Some(last) = lines.last() else { return Ok(None) };
+    let mut unplaced: FxHashSet<SymbolId> = functions.iter().map(|it| it.symbol).collect();
+    let mut pieces = Vec::new();
+    for mut line in lines.iter().copied() {
+        pieces.push(if line.advance() == ".code" {
+            let symbol = Some(symbols.expect(&mut line)?).filter(|symbol| unplaced.remove(symbol));
+            let symbol = symbol.ok_or_else(|| line.error("`.code` takes each function once"))?;
+            Piece::Function { symbol, original: None, after: String::new() }
+        } else {
+            let mut bytes = Vec::new();
+            line.string(&mut bytes)?;
+            Piece::Text(format!("{}\n", String::from_utf8_lossy(&bytes)))
+        });
+        line.end()?;
+    }
+    match unplaced.is_empty() {
+        true => Ok(Some(Verbatim(pieces))),
+        false => Err(last.error("a function has no `.code` line")),
     }
 }
 
