@@ -22,13 +22,18 @@ use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::subject::{Build, Compilation, Partial, PassId, Rewrite, Variant, combine};
 use crate::{panics, toolchain};
 
-pub(super) struct CachedCompilation<'a> {
+pub(crate) struct CachedCompilation<'a> {
     subject: &'a BuiltIn,
     source: &'a typed::Program,
     cache: Cache<'a>,
 }
 
 impl<'a> CachedCompilation<'a> {
+    /// A compilation that has no variant yet.
+    pub fn new(subject: &'a BuiltIn, source: &'a typed::Program) -> CachedCompilation<'a> {
+        CachedCompilation { subject, source, cache: Cache::new(&subject.passes) }
+    }
+
     pub fn start(
         subject: &'a BuiltIn,
         source: &'a typed::Program,
@@ -38,7 +43,7 @@ impl<'a> CachedCompilation<'a> {
         let unjudgeable = |error: &dyn ToString| NoBaseline::Unjudgeable(error.to_string());
         let ir = lowered?.map_err(|error| unjudgeable(&error))?;
         let linker = Linker::new(&ir.module).map_err(|error| unjudgeable(&error))?;
-        let compilation = CachedCompilation { subject, source, cache: Cache::new(&subject.passes) };
+        let compilation = CachedCompilation::new(subject, source);
         let baseline = compilation.intern(ir)?;
         compilation.module(&baseline).linker.get_or_init(|| Ok(linker));
         Ok((compilation, baseline))
@@ -48,7 +53,7 @@ impl<'a> CachedCompilation<'a> {
         self.cache.modules.get(variant.parts[0])
     }
 
-    fn program(&self, variant: &Variant) -> Program {
+    pub fn program(&self, variant: &Variant) -> Program {
         let functions =
             variant.parts[1..].iter().map(|&n| self.cache.function(self.cache.functions.get(n)));
         Program { module: self.module(variant).ir.clone(), functions: functions.collect() }
@@ -60,7 +65,7 @@ impl<'a> CachedCompilation<'a> {
         Variant { fingerprint: combine(iter::once(module).chain(functions)), parts }
     }
 
-    fn intern(&self, program: Program) -> Result<Variant, Failure> {
+    pub fn intern(&self, program: Program) -> Result<Variant, Failure> {
         let module = self.cache.intern_module(&program.module);
         let entry = self.cache.modules.get(module);
         let functions = program.functions.into_iter().map(|it| self.intern_function(entry, it));

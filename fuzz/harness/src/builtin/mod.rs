@@ -11,7 +11,7 @@ use phasefuzz_back::passes::{Order, PASSES, Pass, RuleKind, Settings, Step};
 use phasefuzz_isa::Core;
 use serde::Deserialize;
 
-use self::compilation::CachedCompilation;
+pub(crate) use self::compilation::CachedCompilation;
 use crate::failure::NoBaseline;
 use crate::plan::{Extras, Request};
 use crate::program::TestProgram;
