@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use phasefuzz_harness::report::{Report, Verdict};
 use phasefuzz_harness::summary::Summary;
 use phasefuzz_render::printable;
 
@@ -22,14 +23,22 @@ impl Exit {
 
     /// The status for `summary`, whose errors are reported on the way.
     pub fn for_summary(summary: &Summary, must_be_complete: bool) -> Exit {
-        for error in &summary.errors {
-            complain(&format!("error: phasefuzz itself is at fault: {}", printable(error)));
-        }
+        report_errors(summary);
         let is_unusable = summary.means_nothing() || !summary.errors.is_empty();
         match summary.findings.is_empty() {
             false => Exit::FOUND,
             true if is_unusable || (must_be_complete && !summary.complete) => Exit::UNUSABLE,
             true => Exit::CLEAN,
+        }
+    }
+
+    /// The status for `report`, whose errors are reported on the way.
+    pub fn for_report(report: &Report) -> Exit {
+        report_errors(&report.summary);
+        match report.verdict() {
+            Verdict::Clean => Exit::CLEAN,
+            Verdict::Found(_) => Exit::FOUND,
+            Verdict::Inconclusive(_) => Exit::UNUSABLE,
         }
     }
 
@@ -50,6 +59,12 @@ impl Exit {
 /// Says something that does not change the status.
 pub fn warn(message: impl ToString) {
     complain(&format!("warning: {}", printable(&message.to_string())));
+}
+
+fn report_errors(summary: &Summary) {
+    for error in &summary.errors {
+        complain(&format!("error: phasefuzz itself is at fault: {}", printable(error)));
+    }
 }
 
 fn complain(message: &str) {

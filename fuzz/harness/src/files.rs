@@ -12,6 +12,9 @@ use crate::results::DEFAULT_FOLDER;
 /// The largest file that is read. It also ends a read of a device that never does.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
+/// The extension of a file that is still being written.
+pub const PARTIAL: &str = "partial";
+
 /// A file or folder that could not be read or written.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot {action} {}: {cause}", path.display())]
@@ -69,8 +72,13 @@ pub fn read_beside(program: &Path, suffix: &str) -> Result<Option<Vec<u8>>, File
 
 /// Replaces a file in one step, so that an interruption leaves the old bytes or the new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), FileError> {
-    let partial = path.with_added_extension(format!("{}.partial", std::process::id()));
-    let result = fs::write(&partial, bytes).and_then(|()| fs::rename(&partial, path));
+    replace(path, |partial| fs::write(partial, bytes))
+}
+
+/// Like [`write_atomically`], for a file that `write` makes at the path that it is given.
+pub fn replace(path: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), FileError> {
+    let partial = path.with_added_extension(format!("{}.{PARTIAL}", std::process::id()));
+    let result = write(&partial).and_then(|()| fs::rename(&partial, path));
     if result.is_err() {
         // The first error is the one to report.
         let _ = fs::remove_file(&partial);

@@ -12,10 +12,7 @@ pub const DEFAULT_FOLDER: &str = "phasefuzz-out";
 pub fn new_folder(parent: &Path, prefix: &str) -> Result<PathBuf, FileError> {
     let create = || {
         fs::create_dir_all(parent)?;
-        let number_of = |entry: fs::DirEntry| -> Option<u64> {
-            entry.file_name().to_str()?.strip_prefix(prefix)?.strip_prefix('-')?.parse().ok()
-        };
-        let mut number = fs::read_dir(parent)?.flatten().filter_map(number_of).max().unwrap_or(0);
+        let mut number = numbered(parent, prefix)?.first().map_or(0, |newest| newest.0);
         loop {
             number = number.wrapping_add(1);
             let folder = parent.join(format!("{prefix}-{number:04}"));
@@ -27,4 +24,20 @@ pub fn new_folder(parent: &Path, prefix: &str) -> Result<PathBuf, FileError> {
         }
     };
     create().map_err(FileError::during("create a folder in", parent))
+}
+
+/// Each `parent/PREFIX-N`, the newest first.
+pub fn folders(parent: &Path, prefix: &str) -> Result<Vec<PathBuf>, FileError> {
+    let folders = numbered(parent, prefix).map_err(FileError::during("read", parent))?;
+    Ok(folders.into_iter().map(|(_, path)| path).filter(|path| path.is_dir()).collect())
+}
+
+fn numbered(parent: &Path, prefix: &str) -> io::Result<Vec<(u64, PathBuf)>> {
+    let with_number = |entry: fs::DirEntry| {
+        let name = entry.file_name();
+        Some((name.to_str()?.strip_prefix(prefix)?.strip_prefix('-')?.parse().ok()?, entry.path()))
+    };
+    let mut folders: Vec<_> = fs::read_dir(parent)?.flatten().filter_map(with_number).collect();
+    folders.sort_by(|a, b| b.cmp(a));
+    Ok(folders)
 }

@@ -36,6 +36,9 @@ pub struct Summary {
     pub simulations: u64,
     /// Whether every requested order of every program was judged.
     pub complete: bool,
+    /// Whether `--fail-fast` ended it at a failure.
+    #[serde(default)]
+    pub stopped_early: bool,
     /// Wall-clock time.
     pub seconds: f64,
     /// What decided the generated programs and random orders.
@@ -164,6 +167,7 @@ impl Summary {
         self.states += other.states;
         self.simulations += other.simulations;
         self.complete &= other.complete;
+        self.stopped_early |= other.stopped_early;
         self.seconds += other.seconds;
         self.scorecard.merge(&other.scorecard);
         self.depth = self.depth.into_iter().chain(other.depth).min();

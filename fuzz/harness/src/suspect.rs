@@ -3,8 +3,11 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::blame::{Cause, Symptom};
 use crate::case::Case;
+use crate::failure::{Failure, Kind};
 use crate::files::{self, FileError};
 use crate::judge::Behaviour;
 use crate::program::Specimen;
@@ -27,6 +30,46 @@ pub struct Suspect {
     pub is_confirmed: bool,
     /// The length of the program's text when it was found, for choosing which to reduce.
     pub size: usize,
+    /// The program's number in its sweep, counting the files and then the generated programs.
+    pub number: u64,
+    /// Whether it has failed a second time, from its text, and so has its true root.
+    pub is_repeated: bool,
+}
+
+/// How promising a suspect is to reduce; the least is the best. No two programs of a sweep tie.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
+pub(crate) struct Rank {
+    in_doubt: bool,
+    unconfirmed: bool,
+    latent: bool,
+    /// Kinds are in the order of how plainly a case shows them, and how quickly it is judged.
+    kind: Kind,
+    size: usize,
+    number: u64,
+}
+
+/// A suspect without its program, which the same sweep can read or generate again.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Shelved {
+    pub number: u64,
+    order: Vec<u32>,
+    failure: Failure,
+    cause: Cause,
+    root: Cause,
+    faults: Option<Vec<String>>,
+    is_confirmed: bool,
+    is_repeated: bool,
+}
+
+impl Shelved {
+    pub fn with_program(self, specimen: &Arc<Specimen>) -> Suspect {
+        let Shelved { number, order, failure, cause, root, faults, is_confirmed, is_repeated } =
+            self;
+        let symptom = Symptom { failure: Arc::new(failure), cause };
+        let order = order.into_iter().map(PassId).collect();
+        let bare = Suspect::new(specimen, order, symptom, is_confirmed);
+        Suspect { number, root, faults, is_repeated, ..bare }
+    }
 }
 
 impl Suspect {
@@ -45,6 +88,32 @@ impl Suspect {
             faults: None,
             is_confirmed,
             size,
+            number: 0,
+            is_repeated: false,
+        }
+    }
+
+    pub(crate) fn rank(&self) -> Rank {
+        Rank {
+            in_doubt: !self.is_repeated,
+            unconfirmed: !self.is_confirmed,
+            latent: self.root != self.symptom.cause,
+            kind: self.symptom.failure.kind,
+            size: self.size,
+            number: self.number,
+        }
+    }
+
+    pub(crate) fn shelved(&self) -> Shelved {
+        Shelved {
+            number: self.number,
+            order: self.order.iter().map(|pass| pass.0).collect(),
+            failure: (*self.symptom.failure).clone(),
+            cause: self.symptom.cause.clone(),
+            root: self.root.clone(),
+            faults: self.faults.clone(),
+            is_confirmed: self.is_confirmed,
+            is_repeated: self.is_repeated,
         }
     }
 

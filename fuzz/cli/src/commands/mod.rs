@@ -10,6 +10,7 @@ mod measure;
 mod passes;
 mod reduce;
 mod replay;
+mod report;
 mod run;
 mod sweep;
 mod test;
@@ -28,6 +29,8 @@ pub enum Command {
     Reduce(Box<reduce::Args>),
     /// Run saved cases again
     Replay(replay::Args),
+    /// Merge, compare and render recorded sweeps
+    Report(Box<report::Args>),
     /// Compile C to RV64 assembly
     Cc(Box<cc::Args>),
     /// Count instructions and cycles under several orders and compilers
@@ -47,6 +50,7 @@ impl Command {
             Command::Gen(args) => generate::run(args),
             Command::Reduce(args) => reduce::run(*args),
             Command::Replay(args) => replay::run(args),
+            Command::Report(args) => report::run(*args),
             Command::Cc(args) => cc::run(*args),
             Command::Measure(args) => measure::run(*args),
             Command::Cfg(args) => cfg::run(*args),

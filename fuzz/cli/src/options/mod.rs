@@ -5,8 +5,10 @@ mod configurations;
 mod core;
 mod generator;
 mod passes;
+mod verdict;
 
 pub use self::core::CoreOption;
+pub use self::verdict::VerdictOptions;
 pub use c::COptions;
 pub use configurations::Configurations;
 pub use generator::GeneratorOptions;

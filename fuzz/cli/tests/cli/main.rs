@@ -8,6 +8,8 @@ mod optimiser;
 mod readme;
 mod reduce;
 mod replay;
+mod report;
+mod resume;
 mod run;
 mod sandbox;
 mod sweep;

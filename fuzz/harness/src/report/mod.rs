@@ -1,10 +1,15 @@
 //! What is said of one or more recorded sweeps: their sum, what is missing from it, how it
 //! compares with earlier results, and whether the job fails.
 
+mod against;
+mod known;
+mod merge;
 mod setup;
 
 use serde::Serialize;
 
+pub use self::known::Known;
+pub use self::merge::{MergeError, Recorded};
 pub use self::setup::{Input, Setup};
 use crate::scorecard;
 use crate::shard::Shard;
@@ -38,6 +43,8 @@ pub struct Part {
     pub setup: Setup,
     /// The folder of each shard.
     pub folders: Vec<String>,
+    /// Which shard each is.
+    pub shards: Vec<Shard>,
     /// The shards that were not given.
     pub missing_shards: Vec<Shard>,
     /// Those of `folders` whose sweep was interrupted, or is still running.
@@ -83,6 +90,13 @@ pub enum Verdict {
 }
 
 impl Report {
+    /// Says which findings fail nothing, and whether a program that was not judged in full does.
+    pub fn judge_by(&mut self, known: &Known, must_be_complete: bool) {
+        self.must_be_complete = must_be_complete;
+        let ids = self.summary.findings.iter().map(|finding| &finding.id);
+        self.known = ids.filter(|id| known.holds(id)).cloned().collect();
+    }
+
     /// Whether `finding` is on the list of known ones.
     pub fn is_known(&self, finding: &Finding) -> bool {
         self.known.contains(&finding.id)
@@ -101,6 +115,10 @@ impl Report {
     /// A phrase for each reason why finding nothing would say too little.
     pub fn gaps(&self) -> Vec<String> {
         let mut gaps: Vec<String> = self.sweeps.iter().flat_map(Part::gaps).collect();
+        let is_excused = self.summary.findings.iter().all(|finding| self.is_known(finding));
+        if is_excused && self.summary.stopped_early {
+            gaps.push("--fail-fast stopped a sweep at a finding that is now known".into());
+        }
         if !self.summary.errors.is_empty() {
             gaps.push("some results did not hold when they were checked again".into());
         }

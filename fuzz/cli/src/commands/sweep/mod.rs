@@ -1,7 +1,9 @@
 //! `phasefuzz sweep`
 
-use std::hash::{BuildHasher, RandomState};
-use std::io;
+mod job;
+mod setup;
+
+use std::io::{self, Write};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -9,17 +11,18 @@ use std::time::Duration;
 use anyhow::ensure;
 use phasefuzz_harness::back::passes::Order;
 use phasefuzz_harness::builtin::BuiltIn;
-use phasefuzz_harness::examine::Examiner;
-use phasefuzz_harness::graph::Budget;
-use phasefuzz_harness::plan::{Extras, Orders, Plan, Request};
-use phasefuzz_harness::sweep::{Generation, Sweep};
-use phasefuzz_harness::triage::Triage;
-use phasefuzz_harness::{files, reduce, results, scorecard, threads};
+use phasefuzz_harness::plan::{Extras, Orders, Request};
+use phasefuzz_harness::report::Report;
+use phasefuzz_harness::shard::Shard;
+use phasefuzz_harness::subject::Subject;
+use phasefuzz_harness::sweep::Generation;
+use phasefuzz_harness::{files, results, scorecard, threads};
 use phasefuzz_render::{write_json, write_sweep};
+use phasefuzz_store::SUMMARY_FILE;
 
+use self::job::Job;
 use crate::exit::Exit;
-use crate::options::{COptions, CoreOption, GeneratorOptions, PassOptions};
-use crate::progress::Progress;
+use crate::options::{COptions, CoreOption, GeneratorOptions, PassOptions, VerdictOptions};
 
 /// How long a sweep with no files and no limit generates programs.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -27,7 +30,8 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   phasefuzz sweep sort.c --passes regalloc,copyprop,dce --orders all
-  phasefuzz sweep --time 10m --seed 7")]
+  phasefuzz sweep --time 10m --seed 7
+  phasefuzz sweep --time 8h --seed 7 --shard 2/4 --out night --resume")]
 pub struct Args {
     /// C files, or folders to search for them; each file is a program of its own
     #[arg(value_name = "PATH")]
@@ -73,6 +77,19 @@ pub struct Args {
     #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
     out: PathBuf,
 
+    /// Go on with the newest sweep in DIR, which must have had the same options, files and build
+    #[arg(long)]
+    resume: bool,
+
+    /// Check share I of N of the programs, counted from 1; `report` merges the shares
+    #[arg(long, value_name = "I/N", requires = "seed")]
+    shard: Option<Shard>,
+
+    /// Measure what each pass is worth on the files, and on one generated program in N; 0 for none
+    /// [default: 256, or 0 with --fail-fast]
+    #[arg(long, value_name = "N")]
+    score_every: Option<u64>,
+
     /// Keep findings as they were found
     #[arg(long)]
     no_reduce: bool,
@@ -85,9 +102,8 @@ pub struct Args {
     #[arg(long)]
     fail_fast: bool,
 
-    /// Exit with 2 unless every order of every program was judged
-    #[arg(long)]
-    require_complete: bool,
+    #[command(flatten)]
+    verdict: VerdictOptions,
 
     /// Print the result as one JSON object
     #[arg(long)]
@@ -108,46 +124,29 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut subject = BuiltIn::new(args.passes.faults()).for_core(args.core.load()?);
-    let plan = args.plan(&mut subject)?;
-    let generation = args.generation();
-    let sweep = Sweep {
-        examiner: Examiner {
-            budget: args.max_states.map(Budget::States).unwrap_or_default(),
-            uses_reference: !args.no_reference,
-            ..Examiner::new(&subject)
-        },
-        plan,
-        files: files::find_c_files(&args.paths)?,
-        c_options: args.c.to_options(),
-        generation,
-        seed: args.seed.or(generation.map(|_| RandomState::new().hash_one(()) >> 32)).unwrap_or(0),
-        fail_fast: args.fail_fast,
-    };
-    let reduction = reduce::Options::within(&args.generator.to_options());
-    let folder = results::new_folder(&args.out, "sweep")?;
-    let triage =
-        Triage { subject: &subject, folder, reduction: (!args.no_reduce).then_some(reduction) };
+    let request = args.request(&mut subject)?;
+    let subjects = [(Box::new(subject) as Box<dyn Subject>, request)];
+    let known = args.verdict.known()?;
+    threads::pool(args.jobs)?.install(|| {
+        let job = Job::open(&args, &known, &subjects)?;
+        let mut report = Report::of_one_command(&job.run()?)?;
+        report.judge_by(&known, args.verdict.require_complete);
 
-    let generated = generation.map_or(Some(0), |generation| generation.count);
-    let progress =
-        Progress::new(generated.map(|count| count.saturating_add(sweep.files.len() as u64)));
-    let summary = threads::pool(args.jobs)?.install(|| sweep.run(&triage, &progress))?;
-    drop(progress);
-
-    let mut json = Vec::new();
-    write_json(&mut json, &summary)?;
-    let saved = files::write_atomically(&triage.folder.join("summary.json"), &json);
-    if args.json {
-        write_json(io::stdout().lock(), &summary)?;
-    } else {
-        write_sweep(io::stdout().lock(), &summary)?;
-    }
-    saved?;
-    Ok(Exit::for_summary(&summary, args.require_complete))
+        let mut json = Vec::new();
+        write_json(&mut json, &report)?;
+        let saved = files::write_atomically(&job.folder.join(SUMMARY_FILE), &json);
+        if args.json {
+            io::stdout().write_all(&json)?;
+        } else {
+            write_sweep(io::stdout().lock(), &report.summary)?;
+        }
+        saved?;
+        Ok(Exit::for_report(&report))
+    })
 }
 
 impl Args {
-    fn plan(&self, subject: &mut BuiltIn) -> anyhow::Result<Plan> {
+    fn request(&self, subject: &mut BuiltIn) -> anyhow::Result<Request> {
         let is_one_order = self.passes.is_one_order() && self.depth.is_none();
         let orders = self.orders.or(is_one_order.then_some(Orders::Fixed));
         ensure!(
@@ -156,16 +155,23 @@ impl Args {
         );
         let set = self.passes.set();
         let is_default = orders.is_none() && self.depth.is_none() && set == BuiltIn::every_pass();
-        let request = Request {
+        Ok(Request {
             orders,
             passes: subject.enlist(&set),
             extras: if is_default { subject.default_request().extras } else { Extras::default() },
             depth: self.depth,
-            score_every: if self.fail_fast { 0 } else { scorecard::DEFAULT_PERIOD },
+            score_every: self.score_every.unwrap_or(if self.fail_fast {
+                0
+            } else {
+                scorecard::DEFAULT_PERIOD
+            }),
             required: self.require.iter().flat_map(|passes| subject.enlist(passes)).collect(),
             prefix: self.prefix.iter().flat_map(|passes| subject.enlist(passes)).collect(),
-        };
-        Ok(Plan::new(request)?)
+        })
+    }
+
+    fn shard(&self) -> Shard {
+        self.shard.unwrap_or(Shard::WHOLE)
     }
 
     fn generation(&self) -> Option<Generation> {

@@ -1,0 +1,110 @@
+//! `phasefuzz report`
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::{fs, io, slice};
+
+use anyhow::{Context, ensure};
+use phasefuzz_harness::files::FileError;
+use phasefuzz_harness::replay::replay;
+use phasefuzz_harness::report::{Recorded, Report};
+use phasefuzz_harness::summary::Finding;
+use phasefuzz_harness::threads;
+use phasefuzz_render::{self as render};
+use phasefuzz_store as store;
+
+use crate::exit::{Exit, warn};
+use crate::options::VerdictOptions;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  phasefuzz report phasefuzz-out --html report.html
+  phasefuzz report tonight/shard-* --against last-night --known known.txt")]
+pub struct Args {
+    /// A sweep's folder; an --out folder, for its newest sweep; or a folder of such folders
+    #[arg(value_name = "DIR", default_value = phasefuzz_harness::results::DEFAULT_FOLDER)]
+    folders: Vec<PathBuf>,
+
+    /// Compare with these earlier results, and replay their findings to see which are fixed
+    #[arg(long, value_name = "DIR")]
+    against: Vec<PathBuf>,
+
+    /// Print the report as one JSON object
+    #[arg(long)]
+    json: bool,
+
+    /// The number of threads for replaying [default: one for each core]
+    #[arg(long, short, value_name = "N")]
+    jobs: Option<NonZeroUsize>,
+
+    #[command(flatten)]
+    verdict: VerdictOptions,
+}
+
+pub fn run(args: Args) -> anyhow::Result<Exit> {
+    let known = args.verdict.known()?;
+    let recorded = read(&args.folders)?;
+    let mut report = Report::of(&recorded)?;
+    if !args.against.is_empty() {
+        let earlier = earlier_report(&args.against, &recorded)?;
+        threads::pool(args.jobs)?.install(|| compare(&mut report, &earlier))?;
+        carry_on(&mut report, &recorded).context(
+            "the earlier findings that still fail cannot be kept for the next comparison",
+        )?;
+    }
+    report.judge_by(&known, args.verdict.require_complete);
+    if args.json {
+        render::write_json(io::stdout().lock(), &report)?;
+    } else {
+        render::write_sweep(io::stdout().lock(), &report.summary)?;
+    }
+    Ok(Exit::for_report(&report))
+}
+
+fn read(folders: &[PathBuf]) -> anyhow::Result<Vec<Recorded>> {
+    let mut recorded = Vec::new();
+    for folder in folders {
+        recorded.extend(store::read_all(folder)?);
+    }
+    Ok(recorded)
+}
+
+/// The report of `folders`, with the findings that were carried into them.
+fn earlier_report(folders: &[PathBuf], later: &[Recorded]) -> anyhow::Result<Report> {
+    let recorded = read(folders)?;
+    let mut report = Report::of(&recorded)?;
+    let real = |path: &Path| fs::canonicalize(path).ok();
+    for Recorded { folder, .. } in &recorded {
+        ensure!(
+            later.iter().all(|other| real(&other.folder) != real(folder)),
+            "{} would be compared with itself; give --against the folder of an earlier sweep",
+            folder.display()
+        );
+        store::carried_in(folder)?.into_iter().for_each(|finding| report.carry(finding));
+    }
+    for gap in report.gaps() {
+        warn(format!("in the earlier results, {gap}"));
+    }
+    Ok(report)
+}
+
+fn compare(report: &mut Report, earlier: &Report) -> anyhow::Result<()> {
+    let build = store::this_build()?;
+    if report.sweeps.iter().any(|part| part.setup.build != build) {
+        warn("cases are replayed by this build of phasefuzz, which did not make all the results");
+    }
+    report.compare(earlier, |finding: &Finding, with_faults| {
+        replay(slice::from_ref(&PathBuf::from(&finding.case)), with_faults).cases.remove(0)
+    });
+    Ok(())
+}
+
+/// Each shard gets a copy, so that a finding outlives the loss of any of them.
+fn carry_on(report: &mut Report, recorded: &[Recorded]) -> Result<(), FileError> {
+    for finding in report.carried_findings() {
+        for Recorded { folder, .. } in recorded.iter().rev() {
+            *finding = store::carry(finding, folder)?;
+        }
+    }
+    Ok(())
+}
