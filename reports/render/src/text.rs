@@ -1,8 +1,9 @@
 //! Small pieces of text that every report needs.
 
-/// `text` without the control characters by which it could drive a terminal or start a line.
+/// `text` without the characters that could drive a terminal, start a line, or make XML ill-formed.
 pub fn printable(text: &str) -> String {
-    text.replace('\t', " ").replace(char::is_control, "\u{fffd}")
+    let is_barred = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
+    text.replace('\t', " ").replace(is_barred, "\u{fffd}")
 }
 
 /// A number with commas between its thousands.

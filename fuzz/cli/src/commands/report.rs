@@ -10,7 +10,7 @@ use phasefuzz_harness::replay::replay;
 use phasefuzz_harness::report::{Recorded, Report};
 use phasefuzz_harness::summary::Finding;
 use phasefuzz_harness::threads;
-use phasefuzz_render::{self as render};
+use phasefuzz_render as render;
 use phasefuzz_store as store;
 
 use crate::exit::{Exit, warn};
@@ -29,6 +29,18 @@ pub struct Args {
     #[arg(long, value_name = "DIR")]
     against: Vec<PathBuf>,
 
+    /// Write the report as one page that works offline
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+
+    /// Write the report as Markdown
+    #[arg(long, value_name = "FILE")]
+    markdown: Option<PathBuf>,
+
+    /// Write the findings as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+
     /// Print the report as one JSON object
     #[arg(long)]
     json: bool,
@@ -40,6 +52,8 @@ pub struct Args {
     #[command(flatten)]
     verdict: VerdictOptions,
 }
+
+type Writer = fn(&mut Vec<u8>, &Report) -> io::Result<()>;
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let known = args.verdict.known()?;
@@ -53,10 +67,22 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         )?;
     }
     report.judge_by(&known, args.verdict.require_complete);
+    let formats: [(_, Writer); 3] = [
+        (&args.html, |out, report| render::write_report_html(out, report)),
+        (&args.markdown, |out, report| render::write_report_markdown(out, report)),
+        (&args.junit, |out, report| render::write_report_junit(out, report)),
+    ];
+    for (path, write) in formats {
+        let Some(path) = path else { continue };
+        let mut bytes = Vec::new();
+        write(&mut bytes, &report)?;
+        // In place, since it may be a device, or a file that the CI system has made.
+        fs::write(path, bytes).map_err(FileError::during("write", path))?;
+    }
     if args.json {
-        render::write_json(io::stdout().lock(), &report)?;
+        render::write_report_json(io::stdout().lock(), &report)?;
     } else {
-        render::write_sweep(io::stdout().lock(), &report.summary)?;
+        render::write_report(io::stdout().lock(), &report)?;
     }
     Ok(Exit::for_report(&report))
 }

@@ -17,7 +17,7 @@ use phasefuzz_harness::shard::Shard;
 use phasefuzz_harness::subject::Subject;
 use phasefuzz_harness::sweep::Generation;
 use phasefuzz_harness::{files, results, scorecard, threads};
-use phasefuzz_render::{write_json, write_sweep};
+use phasefuzz_render::{write_report_json, write_sweep};
 use phasefuzz_store::SUMMARY_FILE;
 
 use self::job::Job;
@@ -133,12 +133,12 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         report.judge_by(&known, args.verdict.require_complete);
 
         let mut json = Vec::new();
-        write_json(&mut json, &report)?;
+        write_report_json(&mut json, &report)?;
         let saved = files::write_atomically(&job.folder.join(SUMMARY_FILE), &json);
         if args.json {
             io::stdout().write_all(&json)?;
         } else {
-            write_sweep(io::stdout().lock(), &report.summary)?;
+            write_sweep(io::stdout().lock(), &report)?;
         }
         saved?;
         Ok(Exit::for_report(&report))
