@@ -157,9 +157,10 @@ fn a_sweep_stops_at_a_full_disk_and_loses_nothing() {
     let sandbox = Sandbox::new();
     let sweep = format!("sweep --random 60 --size 30 --seed 1 --no-reduce {FAULTY}");
     sandbox.json(&format!("{sweep} --out calm"), 1);
-    // In blocks of 512 bytes: no room for any checkpoint, and room for the first few.
-    let size = fs::metadata(sandbox.path("calm/sweep-0001/results.sqlite")).unwrap().len();
-    for blocks in [1, size / 512 / 2] {
+    sandbox.json(&format!("{} --out empty", sweep.replace("60", "0")), 2);
+    // In blocks of 512 bytes: no room for any checkpoint, and room for the first.
+    let size = fs::metadata(sandbox.path("empty/sweep-0001/results.sqlite")).unwrap().len();
+    for blocks in [1, size / 512] {
         let script = format!("trap '' XFSZ; ulimit -f {blocks}; exec \"$0\" {sweep} --resume");
         let mut starved = Command::new("sh");
         starved
@@ -169,6 +170,8 @@ fn a_sweep_stops_at_a_full_disk_and_loses_nothing() {
         let stderr = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.code() == Some(2) && stderr.contains("cannot write"), "{stderr}");
     }
+    let stopped: Value = serde_json::from_str(&sandbox.run("report --json").stdout).unwrap();
+    assert_eq!(stopped["sweeps"][0]["interrupted"], json!(["phasefuzz-out/sweep-0001"]));
     sandbox.json(&format!("{sweep} --resume"), 1);
     assert_eq!(results(&sandbox, "phasefuzz-out"), results(&sandbox, "calm"));
 }

@@ -181,7 +181,92 @@ impl<'b> Leg<'_, 'b> {
 
 #[cfg(test)]
 mod tests {
+    use std::num::NonZeroUsize;
+    use std::thread::sleep;
+
+    use phasefuzz_back::Faults;
+    use phasefuzz_generator::Options;
+
     use super::*;
+    use crate::builtin::BuiltIn;
+    use crate::examine::Examiner;
+    use crate::groups::Groups;
+    use crate::plan::{Plan, Request};
+    use crate::sweep::Generation;
+    use crate::threads;
+
+    const HOUR: Duration = Duration::from_secs(3600);
+
+    /// Runs a sweep of no passes, changed by `edit`, on two threads.
+    fn run(
+        edit: impl FnOnce(&mut Sweep<'_>),
+        position: Position,
+        listener: &dyn Listener,
+        witness: Witness<'_>,
+    ) -> Search {
+        let subject = BuiltIn::new(Faults::NONE);
+        let mut sweep = Sweep {
+            examiner: Examiner::new(&subject),
+            plan: Plan::new(Request::default()).unwrap(),
+            files: Vec::new(),
+            c_options: Default::default(),
+            generation: None,
+            seed: 1,
+            fail_fast: false,
+        };
+        edit(&mut sweep);
+        let search = Search { summary: sweep.empty_summary(), groups: Groups::default() };
+        let course =
+            Course { sweep: &sweep, shard: Shard::WHOLE, known: &Known::default(), listener };
+        let pool = threads::pool(NonZeroUsize::new(2)).unwrap();
+        pool.install(|| course.run(search, position, witness))
+    }
+
+    #[test]
+    fn time_that_was_spent_before_counts() {
+        let options = Options { size: 5, ..Options::default() };
+        let generation = Some(Generation { options, count: Some(2), time: Some(2 * HOUR) });
+        for (before, programs) in [(HOUR, 2), (3 * HOUR, 0)] {
+            let position = Position { spent: before, ..Position::default() };
+            let witness = &mut |_: &Search, position: &Position| position.spent > before;
+            let search = run(|sweep| sweep.generation = generation, position, &(), witness);
+            assert_eq!((search.summary.programs, search.summary.complete), (programs, true));
+        }
+    }
+
+    /// Holds up the first program until the other thread has had time to get `lead` ahead.
+    struct Laggard {
+        lead: u64,
+        done: AtomicU64,
+        done_meanwhile: AtomicU64,
+    }
+
+    impl Listener for Laggard {
+        fn advanced(&self, programs: u64, _: u64) {
+            if self.done.fetch_add(programs, Relaxed) == 0 {
+                while self.done.load(Relaxed) < self.lead {
+                    sleep(Duration::from_millis(1));
+                }
+                sleep(Duration::from_millis(100));
+                self.done_meanwhile.store(self.done.load(Relaxed), Relaxed);
+            }
+        }
+    }
+
+    #[test]
+    fn results_do_not_pile_up_behind_a_slow_program() {
+        let count = 3 * MAX_HELD as u64;
+        for (fail_fast, lead) in [(false, count), (true, MAX_HELD as u64)] {
+            let laggard = Laggard { lead, done: 0.into(), done_meanwhile: 0.into() };
+            let edit = |sweep: &mut Sweep<'_>| {
+                (sweep.files, sweep.fail_fast) =
+                    (vec!["absent.c".into(); count as usize], fail_fast);
+            };
+            let witness = &mut |_: &Search, position: &Position| position.except.len() <= 2;
+            assert_eq!(run(edit, Position::default(), &laggard, witness).summary.skipped, count);
+            assert!(laggard.done_meanwhile.into_inner() <= lead + 2);
+        }
+    }
 
     #[test]
     fn a_position_knows_the_open_rounds_whatever_the_order_of_the_others() {
