@@ -18,7 +18,7 @@ use phasefuzz_harness::back::{Fault, Faults};
 use phasefuzz_harness::builtin::BuiltIn;
 use phasefuzz_harness::examine::Examiner;
 use phasefuzz_harness::plan::{Plan, Role, SMALL_PROGRAM_LINES};
-use phasefuzz_harness::program::Specimen;
+use phasefuzz_harness::program::{Runtime, Specimen};
 use phasefuzz_harness::{front, generator, reference, threads};
 use phasefuzz_render::{Align, Table};
 
@@ -121,8 +121,9 @@ fn load_csmith(seed: u64) -> Result<PeerProgram> {
     let (text, writing) = csmith::generate(seed)?;
     let options =
         front::Options { include_dirs: vec![csmith::HEADERS.into()], ..Default::default() };
-    let (specimen, reading) =
-        timed(|| Specimen::from_text(Path::new("csmith.c"), &text, &options, Arc::default()));
+    let (specimen, reading) = timed(|| {
+        Specimen::from_text(Path::new("csmith.c"), &text, &options, Arc::default(), Runtime::NONE)
+    });
     let specimen = specimen?;
     let limits = reference::Options { steps: CSMITH_STEPS, ..Default::default() };
     let ends =

@@ -2,13 +2,15 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use phasefuzz_harness::back::Faults;
 use phasefuzz_harness::back::passes::{Order, PASSES, Step};
+use phasefuzz_harness::builtin::BuiltIn;
 use phasefuzz_harness::isa::Core;
-use phasefuzz_harness::measure::{Compiler, Configuration, Measure, Row};
+use phasefuzz_harness::measure::{Configuration, Measure, Row};
+use phasefuzz_harness::outside::{Definition, OutsideSubject};
+use phasefuzz_harness::subject::{PassId, Subject};
 use phasefuzz_harness::{files, threads};
 use phasefuzz_render::{Align, Table};
 
@@ -61,11 +63,9 @@ fn name_of(row: &Row) -> String {
 
 impl Suite {
     /// A row for each program.
-    fn measure(&self, compiler: Compiler) -> Result<Vec<Row>> {
-        let configurations = &[Configuration { name: String::new(), compiler }];
-        let (c, timeout) = (&Default::default(), Duration::from_secs(60));
-        let measure =
-            Measure { configurations, c, faults: &Faults::NONE, core: &Core::DEFAULT, timeout };
+    fn measure(&self, subject: Box<dyn Subject>, order: Vec<PassId>) -> Result<Vec<Row>> {
+        let configurations = &[Configuration { name: String::new(), subject, order }];
+        let measure = Measure { configurations, c: &Default::default(), core: &Core::DEFAULT };
         let all = measure.run(&self.0);
         ensure!(
             all.rows.len() == self.0.len(),
@@ -77,14 +77,18 @@ impl Suite {
     }
 
     fn ours(&self, order: &Order) -> Result<Vec<Row>> {
-        self.measure(Compiler::BuiltIn(order.clone()))
+        let mut subject = BuiltIn::new(Faults::NONE);
+        let order = subject.enlist(order);
+        self.measure(Box::new(subject), order)
     }
 
     fn gcc(&self, flags: &str) -> Result<Vec<Row>> {
         let command = format!(
             "riscv64-linux-gnu-gcc {flags} -march=rv64gc -fno-pie -ffp-contract=off -S {{in}} -o {{out}}"
         );
-        self.measure(Compiler::Outside(command.parse().map_err(|error| anyhow!("{error}"))?))
+        let definition =
+            Definition::of_command(command.parse().map_err(|error| anyhow!("{error}"))?, &[]);
+        self.measure(Box::new(OutsideSubject::new(definition)?), Vec::new())
     }
 
     fn beside_gcc(&self) -> Result<Table> {

@@ -13,6 +13,7 @@ use anyhow::{Context, Result, bail, ensure};
 use phasefuzz_crosscheck::{End, Scratch, Tool, children_cpu_time, own_cpu_time};
 use phasefuzz_harness::back::Fault;
 use phasefuzz_harness::back::passes::Order;
+use phasefuzz_harness::choice::{Choice, OrderChoice};
 use phasefuzz_harness::failure::Kind;
 use phasefuzz_harness::reduce_file::FileReduction;
 use phasefuzz_harness::{front, generator, reduce, threads};
@@ -105,8 +106,8 @@ fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, 
             include_dirs: vec![csmith::HEADERS.into()],
             ..Default::default()
         },
-        order: Some(Order::core()),
-        faults: Some([fault].into_iter().collect()),
+        order: OrderChoice::spelled(Order::core()),
+        choice: Choice::with_faults([fault].into_iter().collect()),
         reduction: reduce::Options::within(&Default::default()),
         out: scratch.path().into(),
     };

@@ -42,6 +42,8 @@ pub struct Options {
     pub defines: Vec<String>,
     /// The `-I` folders, searched in order.
     pub include_dirs: Vec<PathBuf>,
+    /// A file that is read before the program, as if its first line included it.
+    pub prelude: Option<PathBuf>,
     /// The edition of C.
     pub std: Std,
 }

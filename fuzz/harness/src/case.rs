@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use phasefuzz_front::Std;
 
 use crate::failure::Kind;
+use crate::spelling;
 use crate::subject::Identity;
 
 const OPENING: &str = "/* phasefuzz case, format ";
@@ -44,6 +45,8 @@ pub struct Case {
     pub actual: String,
     /// Where the program came from.
     pub origin: String,
+    /// What compiles and runs it without phasefuzz, for people to read; it is never run.
+    pub command: String,
 }
 
 /// A file that is not a case that can be read.
@@ -67,7 +70,10 @@ impl Case {
             ("kind", self.kind.map_or("", Kind::name).into()),
             ("passes", self.passes.join(",")),
             ("culprit", self.culprit.clone()),
-            ("subject", format!("{} {}", self.subject.name, self.subject.version)),
+            (
+                "subject",
+                format!("{} {}", self.subject.name, self.subject.version).trim_end().into(),
+            ),
             ("settings", self.subject.settings.clone()),
             ("faults", self.subject.faults.join(",")),
             ("std", self.std.to_string()),
@@ -77,6 +83,7 @@ impl Case {
             ("actual", self.actual.clone()),
             ("origin", self.origin.clone()),
             ("replay", format!("phasefuzz replay {}", name.display())),
+            ("command", self.command.clone()),
         ];
         let mut text = format!("{OPENING}{FORMAT}\n");
         for (key, value) in fields.iter().filter(|(_, value)| !value.is_empty()) {
@@ -101,10 +108,7 @@ impl Case {
             let value = lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(':'));
             value.unwrap_or_default().trim()
         };
-        let list = |key| {
-            let items = field(key).split(',').map(str::trim);
-            items.filter(|item| !item.is_empty()).map(String::from).collect()
-        };
+        let list = |key| spelling::split(field(key));
         let (name, version) = field("subject").split_once(' ').unwrap_or((field("subject"), ""));
         if name.is_empty() {
             return Err(CaseError::Damaged("it names no subject".into()));
@@ -130,6 +134,7 @@ impl Case {
             expected: field("expected").into(),
             actual: field("actual").into(),
             origin: field("origin").into(),
+            command: field("command").into(),
         })
     }
 }

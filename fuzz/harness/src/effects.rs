@@ -27,6 +27,10 @@ pub struct Effects {
 }
 
 impl Effects {
+    pub(crate) fn changed(&self) -> u64 {
+        self.shrank + self.grew + self.same_size
+    }
+
     pub(crate) fn count_change(&mut self, before: Cost, after: Cost) {
         match after.size.cmp(&before.size) {
             Ordering::Less => self.shrank += 1,

@@ -6,7 +6,6 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use phasefuzz_machine::Executable;
 use similar::TextDiff;
 
 use crate::blame::{Cause, SetUp, Symptom, blame, first_to_vary};
@@ -15,6 +14,7 @@ use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::judge::{Behaviour, Judge, Patience, consult_reference};
 use crate::program::{Specimen, TestProgram};
 use crate::root::{is_ir_right, root_cause};
+use crate::runnable::Runnable;
 use crate::subject::{PassId, Subject, Variant, spell};
 use crate::summary::Finding;
 use crate::suspect::Suspect;
@@ -99,7 +99,7 @@ fn root_in_baseline(
     failure: &Failure,
 ) -> Result<Cause, String> {
     if let (Stage::Run, Ok((compilation, baseline))) = (failure.stage, subject.start(program)) {
-        let judge = |executable: &Executable| {
+        let judge = |executable: &Runnable| {
             Judge::from_baseline(executable, &program.stdin, expected, Patience::Ample).ok()
         };
         if let Some(right) = compilation.build_plainly(&[]).ok().as_ref().and_then(judge) {
@@ -141,6 +141,11 @@ impl Finding {
             reduced: false,
             origin: origin.clone(),
             source: program.unit.to_string(),
+            command: suspect.standalone_command(subject, case),
+            stderr: failure
+                .invocation
+                .as_ref()
+                .map(|it| format!("$ {}\n{}", it.line, it.stderr).trim_end().into()),
         }
     }
 

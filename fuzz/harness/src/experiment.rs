@@ -3,17 +3,21 @@
 use std::sync::Arc;
 
 use dashmap::DashMap;
-use phasefuzz_machine::Executable;
+use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
-use crate::failure::{Failure, Kind, NoBaseline, Stage};
+use crate::failure::{Failure, Kind, NoBaseline};
 use crate::graph::Witness;
 use crate::judge::{Behaviour, Cost, Judge, Patience, Verdict};
 use crate::program::TestProgram;
+use crate::runnable::Runnable;
 use crate::subject::{Build, Compilation, Fingerprint, PassId, Subject, Variant, spell};
+use crate::walk::Walk;
 
 /// How often a pass that is suspected of giving two results is run again.
 const REPEATS_ON_SUSPICION: usize = 16;
+/// The most orders of an exhaustive walk that are also run in one process.
+const WHOLE_ORDERS: usize = 32;
 
 /// The fast path and the plain path gave different answers, so neither can be trusted.
 #[derive(Clone, PartialEq, Eq, Debug, thiserror::Error)]
@@ -52,6 +56,15 @@ pub struct WrongStep {
     pub input: Variant,
     /// What went wrong.
     pub failure: Arc<Failure>,
+}
+
+impl WrongStep {
+    /// The part of `order` that is wrong, unless it could not be judged.
+    fn witness(self, order: &[PassId]) -> Option<Witness> {
+        let WrongStep { length, failure, .. } = self;
+        (failure.kind != Kind::Unjudged)
+            .then(|| Witness { order: order[..length].to_vec(), failure })
+    }
 }
 
 /// A program whose baseline has run, ready to judge variants. Each executable runs once.
@@ -121,7 +134,7 @@ impl<'a> Experiment<'a> {
     /// Whether `variant` fails without a second try. It is for searches, and is not remembered.
     pub fn seems_wrong(&self, variant: &Variant) -> bool {
         let run = |build: Build| self.judge.check_with(&build.executable, Patience::Brief);
-        self.compilation.build(variant).and_then(run).is_err()
+        self.compilation.build(variant).and_then(run).is_err_and(|it| it.kind != Kind::Unjudged)
     }
 
     /// Applies `pass`, and then again `repeats` times without the cache; all must agree.
@@ -136,15 +149,13 @@ impl<'a> Experiment<'a> {
             result.as_ref().map(|variant| variant.fingerprint).map_err(|failure| failure.kind)
         };
         let again = |_| self.compilation.apply_afresh(from, pass, None).variant;
-        if (0..repeats).map(again).all(|other| outcome(&other) == outcome(&first)) {
-            return first;
+        match (0..repeats).map(again).find(|other| outcome(other) != outcome(&first)) {
+            None => first,
+            // A subject that has seen this for itself knows more about it.
+            Some(Err(failure)) if failure.kind == Kind::Nondeterministic => Err(failure),
+            Some(_) if outcome(&first) == Err(Kind::Nondeterministic) => first,
+            Some(_) => Err(Failure::nondeterministic("pass")),
         }
-        Err(Failure {
-            kind: Kind::Nondeterministic,
-            stage: Stage::Transform,
-            expected: "the pass gives one result for one input".into(),
-            actual: "it gave two".into(),
-        })
     }
 
     /// Judges each prefix of `order`, starting at `from`, and gives the last program.
@@ -168,14 +179,15 @@ impl<'a> Experiment<'a> {
     /// Checks that `order`, which the fast path found correct at `cost`, is so on the plain path.
     /// If it is not and a pass is to blame for giving two results, that is the answer.
     pub fn audit(&self, order: &[PassId], cost: Cost) -> Result<Option<Witness>, Disagreement> {
+        if self.subject.in_one_process().is_some() {
+            return Ok(self.wrong_in_one_process(order));
+        }
         let plain = self.check_plainly(order);
         if plain == Ok(cost.executed) {
             return Ok(None);
         }
         match self.follow(&self.baseline, order, Scrutiny::Repeated) {
-            Err(wrong) => {
-                Ok(Some(Witness { order: order[..wrong.length].to_vec(), failure: wrong.failure }))
-            }
+            Err(wrong) => Ok(wrong.witness(order)),
             Ok(_) => Err(Disagreement::new(
                 self.subject,
                 order,
@@ -185,8 +197,39 @@ impl<'a> Experiment<'a> {
         }
     }
 
+    /// A process for each pass hides analyses that have gone stale. So this runs some of the sound
+    /// orders of `walk` in one process, if the subject has both ways, and gives those that go wrong.
+    pub fn check_in_one_process(&self, walk: &Walk) -> Vec<Witness> {
+        if self.subject.in_one_process().is_none() {
+            return Vec::new();
+        }
+        let mut random = fastrand::Rng::with_seed(self.baseline.fingerprint as u64);
+        let shuffled = |_| {
+            let mut order = walk.set.clone();
+            random.shuffle(&mut order);
+            order
+        };
+        let drawn =
+            walk.exhaustive.map_or(0, |_| WHOLE_ORDERS.min(walk.set.len() * walk.set.len() / 2));
+        let orders: Vec<_> = (0..drawn).map(shuffled).chain(walk.listed.clone()).collect();
+        let check =
+            |order: &Vec<PassId>| self.wrong_in_one_process(&[&walk.prefix, &order[..]].concat());
+        orders.par_iter().filter_map(check).collect()
+    }
+
+    /// The first wrong prefix of `order` in one process, unless it is as wrong with a process each.
+    fn wrong_in_one_process(&self, order: &[PassId]) -> Option<Witness> {
+        let together = [&[self.subject.in_one_process()?], order].concat();
+        self.check_plainly(&together).err()?;
+        let wrong = self.follow(&self.baseline, &together, Scrutiny::Once).err()?;
+        match self.follow(&self.baseline, &together[1..wrong.length], Scrutiny::Once) {
+            Err(apart) => apart.witness(order),
+            Ok(_) => wrong.witness(&together),
+        }
+    }
+
     /// Whether `executable`, wherever it came from, behaves as the baseline does.
-    pub fn accepts(&self, executable: &Executable) -> bool {
+    pub fn accepts(&self, executable: &Runnable) -> bool {
         self.judge.check(executable).is_ok()
     }
 

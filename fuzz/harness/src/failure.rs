@@ -1,6 +1,7 @@
 //! The ways in which compiling and running a program can go wrong.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -26,10 +27,12 @@ pub enum Kind {
     Nondeterministic,
     /// The unoptimised program disagrees with the reference interpreter.
     WrongBaseline,
+    /// The program is past a limit of phasefuzz, so nothing is known. This is never a finding.
+    Unjudged,
 }
 
 impl Kind {
-    const NAMES: [(Kind, &str); 9] = [
+    const NAMES: [(Kind, &str); 10] = [
         (Kind::WrongOutput, "wrong-output"),
         (Kind::Trap, "trap"),
         (Kind::Hang, "hang"),
@@ -39,6 +42,7 @@ impl Kind {
         (Kind::Rejected, "rejected"),
         (Kind::Nondeterministic, "nondeterministic"),
         (Kind::WrongBaseline, "wrong-baseline"),
+        (Kind::Unjudged, "unjudged"),
     ];
 
     /// The name in reports and case files.
@@ -82,13 +86,70 @@ pub struct Failure {
     pub expected: String,
     /// What happened.
     pub actual: String,
+    /// The outside command that failed, or that wrote what is invalid.
+    #[serde(default)]
+    pub invocation: Option<Arc<Invocation>>,
+}
+
+/// One run of an outside command.
+#[derive(Clone, Default, PartialEq, Eq, Hash, Debug, Serialize, Deserialize)]
+pub struct Invocation {
+    /// The command, as a shell would take it.
+    pub line: String,
+    /// The first and last lines of its standard error, safe to show in a terminal.
+    pub stderr: String,
 }
 
 impl Failure {
     /// A failure of the compiler itself, before anything ran.
     pub fn compiling(kind: Kind, stage: Stage, message: impl fmt::Display) -> Failure {
         let actual = message.to_string().replace(char::is_control, " ");
-        Failure { kind, stage, expected: "the program compiles".into(), actual }
+        Failure { kind, stage, expected: "the program compiles".into(), actual, invocation: None }
+    }
+
+    /// What stands in for a verdict that phasefuzz cannot give.
+    pub fn unjudged(reason: impl fmt::Display) -> Failure {
+        Failure::compiling(Kind::Unjudged, Stage::Run, reason)
+    }
+
+    /// `what`, a pass or a command, gave two results.
+    pub fn nondeterministic(what: &str) -> Failure {
+        let expected = format!("the {what} gives one result for one input");
+        Failure {
+            expected,
+            ..Failure::compiling(Kind::Nondeterministic, Stage::Transform, "it gave two")
+        }
+    }
+
+    /// This failure, as that of `invocation`.
+    pub fn of(self, invocation: Arc<Invocation>) -> Failure {
+        Failure { invocation: Some(invocation), ..self }
+    }
+
+    /// What happened, with any command and its standard error on further lines.
+    pub fn in_full(&self) -> String {
+        let invocation = self.invocation.as_ref().map(|invocation| format!("\n{invocation}"));
+        self.actual.clone() + &invocation.unwrap_or_default()
+    }
+}
+
+impl Invocation {
+    /// The line of standard error that says most about what went wrong.
+    pub fn headline(&self) -> Option<&str> {
+        let lines = || self.stderr.lines().map(str::trim).filter(|line| !line.is_empty());
+        if self.stderr.contains("Traceback (most recent call last)") {
+            return lines().next_back();
+        }
+        let is_telling =
+            |line: &&str| ["error", "assert"].iter().any(|it| line.to_lowercase().contains(it));
+        lines().find(is_telling).or(lines().next())
+    }
+}
+
+impl fmt::Display for Invocation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "  $ {}", self.line)?;
+        self.stderr.lines().try_for_each(|line| write!(f, "\n  {line}"))
     }
 }
 
@@ -103,7 +164,10 @@ pub enum NoBaseline {
 
 impl From<Failure> for NoBaseline {
     fn from(failure: Failure) -> NoBaseline {
-        NoBaseline::Wrong(failure)
+        match failure.kind {
+            Kind::Unjudged => NoBaseline::Unjudgeable(failure.actual),
+            _ => NoBaseline::Wrong(failure),
+        }
     }
 }
 

@@ -2,12 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
+use phasefuzz_front as front;
 use phasefuzz_machine::{End, Machine, Options};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::files::read_beside;
+use crate::judge::run_once;
 use crate::run::{self, Recipe};
+use crate::runnable::Runnable;
+use crate::subject::{PassId, Subject};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// How much of a line is shown on each side of its first difference.
@@ -33,10 +37,19 @@ pub struct Failure {
     pub reason: String,
 }
 
+/// What compiles the programs.
+#[derive(Clone, Copy)]
+pub enum Compiler<'a> {
+    /// Ours, which also takes assembly and ELF files, and says where in the C a program stopped.
+    BuiltIn(Recipe<'a>),
+    /// Any other, with how C is read and the order.
+    Subject(&'a dyn Subject, &'a front::Options, &'a [PassId]),
+}
+
 /// Runs each program as a test, on the current thread pool. One failure does not stop the others.
-pub fn test_all(programs: &[PathBuf], recipe: Recipe<'_>, fuel: u64) -> Report {
+pub fn test_all(programs: &[PathBuf], compiler: Compiler<'_>, fuel: u64) -> Report {
     let failure = |machine: &mut Machine, path: &PathBuf| {
-        let reason = test(machine, path, recipe, fuel).err()?.to_string();
+        let reason = test(machine, path, compiler, fuel).err()?.to_string();
         Some(Failure { program: path.display().to_string(), reason })
     };
     let failures: Vec<_> = programs.par_iter().map_init(Machine::new, failure).flatten().collect();
@@ -45,18 +58,35 @@ pub fn test_all(programs: &[PathBuf], recipe: Recipe<'_>, fuel: u64) -> Report {
 
 type Reason = Box<dyn std::error::Error>;
 
-fn test(machine: &mut Machine, path: &Path, recipe: Recipe<'_>, fuel: u64) -> Result<(), Reason> {
+fn test(
+    machine: &mut Machine,
+    path: &Path,
+    compiler: Compiler<'_>,
+    fuel: u64,
+) -> Result<(), Reason> {
     let expected = read_beside(path, "expected")?.unwrap_or_default();
     let status = read_beside(path, "status")?.map_or(Ok(0), |text| parse_status(&text))?;
     let stdin = read_beside(path, "stdin")?.unwrap_or_default();
-    let image = run::build(&[path.into()], recipe, drop)?;
-    let outcome =
-        machine.run(&(&image).into(), &Options { fuel, stdin: &stdin, ..Options::default() });
+    let runnable = match compiler {
+        Compiler::BuiltIn(recipe) => run::build(&[path.into()], recipe, drop)?.into(),
+        Compiler::Subject(subject, c, order) => {
+            subject.compile_file(path, c, order).map_err(|it| it.in_full())?
+        }
+    };
+    let outcome = match runnable.executable() {
+        Some(executable) => {
+            machine.run(&executable, &Options { fuel, stdin: &stdin, ..Options::default() })
+        }
+        None => run_once(&runnable, &stdin).map_err(|failure| failure.in_full())?,
+    };
 
     let is_expected_trap =
         matches!(outcome.end, End::Trap(_)) && run::shell_status(outcome.end) == Some(status);
     if !matches!(outcome.end, End::Exit(_)) && !is_expected_trap {
-        return Err(run::describe_end(&outcome, &image).into());
+        return Err(match &runnable {
+            Runnable::Linked(image) => run::describe_end(&outcome, image).into(),
+            _ => outcome.end.into(),
+        });
     }
     if let Some(difference) = difference(&expected, &outcome.stdout) {
         return Err(difference.into());

@@ -10,7 +10,9 @@ use phasefuzz_reference as reference;
 
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::mismatch::describe_mismatch;
+use crate::outside::beyond_the_simulator;
 use crate::program::Specimen;
+use crate::runnable::Runnable;
 
 /// `argv[0]`, which is all of `argv`.
 pub(crate) const PROGRAM_NAME: &str = "program";
@@ -43,7 +45,7 @@ impl Behaviour {
     }
 }
 
-/// What a correct program costs, in machine instructions.
+/// What a correct program costs, in machine instructions. A count that cannot be made is zero.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
 pub struct Cost {
     /// The static count.
@@ -72,6 +74,7 @@ pub fn consult_reference(specimen: &Specimen) -> Result<Option<Behaviour>, Strin
     match outcome.end {
         reference::End::Exit(_) | reference::End::Exceeded(_) => Ok(Behaviour::of(outcome)),
         reference::End::Abort => Err("it aborts, or one of its assertions fails".into()),
+        reference::End::Unsupported(_) if specimen.program.has_opaque_runtime => Ok(None),
         reference::End::Unsupported(what) => Err(what),
         reference::End::Undefined(what, place) => {
             let diagnostic = Diagnostic::new(place, format!("it has no one right answer: {what}"));
@@ -99,7 +102,7 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     /// Runs the baseline, which must do what is `expected`, or without that at least exit.
     pub fn from_baseline(
-        executable: &Executable,
+        executable: &Runnable,
         stdin: &'a [u8],
         expected: Option<&Behaviour>,
         patience: Patience,
@@ -107,12 +110,12 @@ impl<'a> Judge<'a> {
         let machine::Options { fuel, stack, output_limit: output, .. } = Default::default();
         let fuel = expected.map_or(fuel, |it| fuel_for(it.steps * INSTRUCTIONS_PER_STEP));
         let mut limits = Limits { fuel, stack, output };
-        let mut baseline = run(executable, stdin, limits);
+        let mut baseline = run(executable, stdin, limits, patience)?;
         // Without the reference's count, the first try had all the fuel that there is.
         let is_final = expected.is_none() && baseline.end == End::OutOfFuel;
         if patience == Patience::Ample && ran_short(&baseline) && !is_final {
             limits = Limits { stack: machine::Options::MAX_STACK, ..limits.for_retry() };
-            baseline = run(executable, stdin, limits);
+            baseline = run(executable, stdin, limits, patience)?;
         }
         match (expected, baseline.end) {
             (Some(it), end) if end != End::Exit(it.status) || baseline.stdout != it.stdout => {
@@ -136,15 +139,15 @@ impl<'a> Judge<'a> {
     }
 
     /// The instructions that `executable` executes, if it does what the baseline did.
-    pub fn check(&self, executable: &Executable) -> Result<u64, Failure> {
+    pub fn check(&self, executable: &Runnable) -> Result<u64, Failure> {
         self.check_with(executable, self.patience)
     }
 
     /// As [`Judge::check`], with another patience.
-    pub fn check_with(&self, executable: &Executable, patience: Patience) -> Result<u64, Failure> {
-        let mut outcome = run(executable, self.stdin, self.limits);
+    pub fn check_with(&self, executable: &Runnable, patience: Patience) -> Result<u64, Failure> {
+        let mut outcome = run(executable, self.stdin, self.limits, patience)?;
         if patience == Patience::Ample && ran_short(&outcome) {
-            outcome = run(executable, self.stdin, self.limits.for_retry());
+            outcome = run(executable, self.stdin, self.limits.for_retry(), patience)?;
         }
         let kind = match outcome.end {
             End::Exit(_) | End::OutputLimit => Kind::WrongOutput,
@@ -180,10 +183,32 @@ fn ran_short(outcome: &Outcome) -> bool {
 
 fn failure(kind: Kind, stream: &str, wanted: (End, &[u8]), got: (End, &[u8])) -> Failure {
     let [expected, actual] = describe_mismatch(stream, wanted, got);
-    Failure { kind, stage: Stage::Run, expected, actual }
+    Failure { kind, stage: Stage::Run, expected, actual, invocation: None }
 }
 
-fn run(executable: &Executable, stdin: &[u8], limits: Limits) -> Outcome {
+/// Runs `executable` within the default limits.
+pub(crate) fn run_once(executable: &Runnable, stdin: &[u8]) -> Result<Outcome, Failure> {
+    let machine::Options { fuel, stack, output_limit: output, .. } = Default::default();
+    run(executable, stdin, Limits { fuel, stack, output }, Patience::Ample)
+}
+
+fn run(
+    executable: &Runnable,
+    stdin: &[u8],
+    limits: Limits,
+    patience: Patience,
+) -> Result<Outcome, Failure> {
+    match executable {
+        Runnable::Decoded(executable) => Ok(simulate(executable, stdin, limits)),
+        Runnable::Elsewhere(elsewhere) => elsewhere.run(stdin, patience),
+        Runnable::Linked(image) => match simulate(&Executable::from(&**image), stdin, limits) {
+            Outcome { end: End::Unsupported(what), .. } => Err(beyond_the_simulator(what)),
+            outcome => Ok(outcome),
+        },
+    }
+}
+
+fn simulate(executable: &Executable, stdin: &[u8], limits: Limits) -> Outcome {
     thread_local! {
         static MACHINE: RefCell<Machine> = RefCell::new(Machine::new());
         static ARGS: [Vec<u8>; 1] = [PROGRAM_NAME.into()];

@@ -43,15 +43,18 @@ pub fn load_c(paths: &[PathBuf], options: &front::Options) -> Result<CProgram, L
 }
 
 /// Loads a program whose files have been read. Their paths decide what `#include "x.h"` means.
+/// Only the first gets the prelude, as the others may define what it declares.
 pub fn load_c_texts<'a>(
     texts: impl IntoIterator<Item = (&'a Path, &'a [u8])>,
     options: &front::Options,
 ) -> Result<CProgram, LoadError> {
     let mut sources = SourceMap::new();
-    let parse = |(path, bytes): (&Path, &[u8])| {
+    let without_prelude = front::Options { prelude: None, ..options.clone() };
+    let parse = |(index, (path, bytes)): (usize, (&Path, &[u8]))| {
+        let options = if index == 0 { options } else { &without_prelude };
         front::parse(path, bytes, options, &files::read_included, &mut sources)
     };
-    let units = texts.into_iter().map(parse).collect::<Result<Vec<_>, _>>();
+    let units = texts.into_iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>();
     match units.and_then(|units| Ok((front::check(&units, options.std)?, units))) {
         Ok((typed, units)) => Ok(CProgram { units, typed, sources }),
         Err(diagnostic) => Err(LoadError::refused(&diagnostic, &sources)),

@@ -3,40 +3,31 @@
 //! A figure is given only for a program that prints what the baseline prints and exits as it does.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use phasefuzz_asm::{self as asm, Image, Source};
 use phasefuzz_back::Faults;
-use phasefuzz_back::emit::{self, SourceLines};
-use phasefuzz_back::passes::{Order, Settings};
+use phasefuzz_back::emit::SourceLines;
+use phasefuzz_back::passes::Order;
 use phasefuzz_front as front;
 use phasefuzz_isa::Core;
-use phasefuzz_machine::{End, Executable, Machine, Options, Outcome, Timing};
+use phasefuzz_machine::{End, Machine, Options, Outcome, Timing};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::judge::consult_reference;
+use crate::failure::Kind;
+use crate::judge::{consult_reference, run_once};
 use crate::mismatch::describe_mismatch;
-use crate::outside::CompilerCommand;
-use crate::program::Specimen;
+use crate::program::{Runtime, Specimen};
+use crate::subject::{PassId, Subject};
 use crate::toolchain;
 
 /// A way to compile: a column of the result.
-#[derive(Clone, Debug)]
 pub struct Configuration {
     /// What the user calls it.
     pub name: String,
-    /// What it runs.
-    pub compiler: Compiler,
-}
-
-/// What turns C into code.
-#[derive(Clone, Debug)]
-pub enum Compiler {
-    /// Ours, with this order.
-    BuiltIn(Order),
-    /// Someone else's.
-    Outside(CompilerCommand),
+    /// The compiler.
+    pub subject: Box<dyn Subject>,
+    /// Its passes.
+    pub order: Vec<PassId>,
 }
 
 /// What to measure with.
@@ -45,12 +36,8 @@ pub struct Measure<'a> {
     pub configurations: &'a [Configuration],
     /// How our compiler reads C.
     pub c: &'a front::Options,
-    /// The planted faults that are on, except in the run that outputs are compared with.
-    pub faults: &'a Faults,
-    /// The core that passes schedule for, and whose cycles are counted.
+    /// The core whose cycles are counted.
     pub core: &'a Core,
-    /// The limit for each outside command.
-    pub timeout: Duration,
 }
 
 /// The figures, and what has none.
@@ -140,10 +127,11 @@ impl Measure<'_> {
     }
 
     fn program(&self, path: &Path) -> Result<Vec<Result<Row, Problem>>, String> {
-        let specimen = Specimen::from_file(path, self.c).map_err(|error| error.to_string())?;
-        let image = build(&specimen, &Order::default(), Settings::new(&Faults::NONE))?;
-        let options = Options { stdin: &specimen.program.stdin, ..Options::default() };
-        let baseline = Machine::new().run(&Executable::from(&image), &options);
+        let mut runtimes = self.configurations.iter().map(|it| it.subject.runtime());
+        let runtime = runtimes.find(|it| !it.is_empty()).unwrap_or(Runtime::NONE);
+        let specimen =
+            Specimen::from_file(path, self.c, runtime).map_err(|error| error.to_string())?;
+        let baseline = self.baseline(path, &specimen)?;
         if !matches!(baseline.end, End::Exit(_)) {
             return Err(format!("at the baseline it ends with: {}", baseline.end));
         }
@@ -158,18 +146,16 @@ impl Measure<'_> {
     }
 
     fn column(&self, control: &Control, column: usize) -> Result<Row, Problem> {
-        let Configuration { name, compiler } = &self.configurations[column];
-        let image = match compiler {
-            Compiler::BuiltIn(order) => build(
-                &control.specimen,
-                order,
-                Settings { core: self.core, ..Settings::new(self.faults) },
+        let Configuration { name, subject, order } = &self.configurations[column];
+        let runnable = subject.compile_file(control.path, self.c, order).map_err(|failure| {
+            let says_nothing = matches!(failure.kind, Kind::Unjudged | Kind::Rejected);
+            (if says_nothing { Problem::Skipped } else { Problem::Failed })(failure.in_full())
+        })?;
+        let executable = runnable.executable().ok_or_else(|| {
+            Problem::Skipped(
+                "only the simulator counts, and --run runs the program elsewhere".into(),
             )
-            .map_err(Problem::Failed)?,
-            Compiler::Outside(command) => {
-                self.build_outside(command, control.path).map_err(Problem::Skipped)?
-            }
-        };
+        })?;
         let Control { specimen, baseline, .. } = control;
         // The margin is for a compiler that brings its own library, whose work is not a flat cost.
         let fuel = baseline.instructions.saturating_mul(100).saturating_add(10_000_000);
@@ -180,12 +166,7 @@ impl Measure<'_> {
             ..Options::default()
         };
         let mut timing = Timing::new(self.core);
-        let outcome = Machine::new().run_attached(
-            &Executable::from(&image),
-            &options,
-            None,
-            Some(&mut timing),
-        );
+        let outcome = Machine::new().run_attached(&executable, &options, None, Some(&mut timing));
         if let End::Unsupported(what) = outcome.end {
             return Err(Problem::Skipped(what.to_string()));
         }
@@ -202,33 +183,32 @@ impl Measure<'_> {
             program: control.path.display().to_string(),
             config: name.clone(),
             column,
-            size: static_count(&image),
+            size: runnable.assembled_size(),
             dynamic: outcome.instructions,
             cycles: statistics.cycles,
             stack_accesses: statistics.stack.loads + statistics.stack.stores,
         })
     }
 
-    fn build_outside(&self, command: &CompilerCommand, path: &Path) -> Result<Image, String> {
-        let output = command.compile(path, self.timeout).map_err(|error| error.to_string())?;
-        if asm::is_elf(&output) {
-            return asm::load_elf(&output).map_err(|error| error.to_string());
-        }
-        toolchain::link(&[Source { name: "<its output>", text: &output }])
-            .map_err(|error| error.to_string())
+    /// The run at our baseline; or, with a runtime in assembly, at that of the compiler that has it.
+    fn baseline(&self, path: &Path, specimen: &Specimen) -> Result<Outcome, String> {
+        let program = &specimen.program;
+        let mut subjects = self.configurations.iter().map(|configuration| &configuration.subject);
+        let runnable = match subjects
+            .find(|it| program.has_opaque_runtime && !it.runtime().is_empty())
+        {
+            Some(subject) => subject.compile_file(path, self.c, &[]).map_err(|it| it.in_full())?,
+            None => {
+                let text = toolchain::compile(
+                    &program.typed,
+                    &Order::default(),
+                    &Faults::NONE,
+                    SourceLines::Omitted,
+                );
+                let image = toolchain::link_one(&text.map_err(|error| error.to_string())?);
+                image.map_err(|error| error.to_string())?.into()
+            }
+        };
+        run_once(&runnable, &program.stdin).map_err(|failure| failure.in_full())
     }
-}
-
-fn build(specimen: &Specimen, order: &Order, settings: Settings<'_>) -> Result<Image, String> {
-    let assembly = toolchain::baseline(&specimen.program.typed, settings.faults)
-        .and_then(|baseline| toolchain::run_passes(baseline, order, settings, |_, _, _| {}))
-        .and_then(|program| Ok(emit::assembly(&program, settings.faults, SourceLines::Omitted)?));
-    toolchain::link_one(&assembly.map_err(|error| error.to_string())?)
-        .map_err(|error| error.to_string())
-}
-
-fn static_count(image: &Image) -> Option<u64> {
-    let is_assembled = !image.origins.is_empty();
-    let code = image.segments.iter().filter(|segment| segment.executable);
-    is_assembled.then(|| code.map(|segment| segment.size / 4).sum())
 }

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use crate::command_mix::CommandMix;
 use crate::scorecard::Study;
 use crate::subject::PassId;
 use crate::walk::{Depth, Exhaustive, MAX_SET, Walk, count_permutations, random_orders};
@@ -23,6 +24,14 @@ const SMALL_PROGRAM_PERIOD: u64 = 8;
 const SMALL_PROGRAM_PASSES: usize = 4;
 /// A small program has at most this many lines.
 pub const SMALL_PROGRAM_LINES: usize = 40;
+
+/// With a command for each order, a file gets every order if they are at most this many...
+const MOST_COMMANDS_FOR_FILES: u128 = 512;
+/// ...and a generated program if they are at most this many.
+const MOST_COMMANDS_FOR_GENERATED: u128 = 16;
+/// The random orders that a compiler driven by commands gets for a file and a generated program.
+const COMMAND_ORDERS_FOR_FILES: usize = 20;
+const COMMAND_ORDERS_FOR_GENERATED: usize = 2;
 
 /// The first generated program that is studied. It is early, so that a short sweep has one.
 const FIRST_STUDIED: u64 = 16;
@@ -87,6 +96,8 @@ pub struct Extras {
     pub opening: Vec<PassId>,
     /// The passes with other parameters than their defaults.
     pub variations: Vec<PassId>,
+    /// The flags of a compiler that is driven by commands.
+    pub commands: Option<CommandMix>,
 }
 
 /// A request that makes no sense.
@@ -107,6 +118,15 @@ pub enum PlanError {
     RequiredOutsideSet,
     #[error("no order of {depth} passes holds the {required} given to --require")]
     TooShallow { depth: usize, required: usize },
+    #[error(
+        "each order is a command of its own, and these are over {MAX_RANDOM_ORDERS}; \
+         give a smaller --depth, or `--orders random:N`"
+    )]
+    TooManyCommands,
+    #[error(
+        "a closure never ends unless orders meet, and they do not for a compiler of one command"
+    )]
+    EndlessClosure,
 }
 
 /// How a program came to be swept, which decides its default orders.
@@ -138,14 +158,27 @@ pub struct Plan {
 impl Plan {
     /// Checks `request`.
     pub fn new(request: Request) -> Result<Plan, PlanError> {
-        let Request { orders, passes, depth, required, prefix, extras, score_every } = request;
+        let Request { orders, passes, depth, required, prefix, mut extras, score_every } = request;
         let orders = orders.or(depth.map(|_| Orders::All));
-        let (set, required) = (distinct(&passes), distinct(&required));
+        let (mut set, required) = (distinct(&passes), distinct(&required));
+        if let Some(mix) = &mut extras.commands {
+            mix.narrow(&passes);
+            set = distinct(&[&mix.levels[..], &mix.toggles, &set].concat());
+        }
+        let one_step = extras.commands.as_ref().filter(|mix| !mix.is_staged);
+        let commands = one_step.map(|mix| {
+            mix.count(set.iter().filter(|it| !mix.is_flag(it)).count(), depth.unwrap_or(set.len()))
+        });
         let longest = depth.unwrap_or(set.len());
         if !required.iter().all(|pass| set.contains(pass)) {
             return Err(PlanError::RequiredOutsideSet);
         }
         match orders {
+            Some(Orders::Closure) if one_step.is_some() => return Err(PlanError::EndlessClosure),
+            Some(Orders::All) if commands > Some(MAX_RANDOM_ORDERS as u128) => {
+                return Err(PlanError::TooManyCommands);
+            }
+            None | Some(Orders::All) if one_step.is_some() => {}
             None | Some(Orders::All) if set.len() > MAX_SET => {
                 return Err(PlanError::TooManyPasses(set.len()));
             }
@@ -183,6 +216,9 @@ impl Plan {
     /// The walk for one program. `seed` decides whatever is random.
     pub fn walk(&self, role: Role, seed: u64) -> Walk {
         let mut walk = Walk { study: self.study(role, seed), ..self.base.clone() };
+        if let Some(listed) = self.listed_commands(role, seed) {
+            return Walk { listed, ..walk };
+        }
         let every_order = |depth| Some(Exhaustive::Permutations(Depth::UpTo(depth)));
         match (self.orders, role) {
             (Some(Orders::All), _) => walk.exhaustive = every_order(self.depth.unwrap_or(MAX_SET)),
@@ -196,10 +232,10 @@ impl Plan {
             }
             (None, Role::File) => {
                 walk.exhaustive = Some(Exhaustive::Permutations(Depth::Quick));
-                walk.listed = self.mixed_orders(RANDOM_ORDERS_FOR_FILES, seed);
+                walk.listed = self.default_orders(role, seed);
             }
             (None, Role::Generated | Role::Studied) => {
-                walk.listed = self.mixed_orders(RANDOM_ORDERS_FOR_GENERATED, seed)
+                walk.listed = self.default_orders(role, seed)
             }
             (None, Role::Small) => {
                 fastrand::Rng::with_seed(seed).shuffle(&mut walk.set);
@@ -222,9 +258,46 @@ impl Plan {
         })
     }
 
+    /// The orders of a compiler that takes each as a command of its own, unless there is just one.
+    fn listed_commands(&self, role: Role, seed: u64) -> Option<Vec<Vec<PassId>>> {
+        let mix = self.extras.commands.as_ref().filter(|mix| !mix.is_staged)?;
+        let passes = self.passes_of(mix);
+        let all = self.depth.unwrap_or(self.base.set.len());
+        let most =
+            if role == Role::File { MOST_COMMANDS_FOR_FILES } else { MOST_COMMANDS_FOR_GENERATED };
+        Some(match self.orders {
+            Some(Orders::Fixed | Orders::Closure) => return None,
+            Some(Orders::Random(count)) => mix.draw(&passes, &self.base.required, count, seed),
+            Some(Orders::All) => mix.list(&passes, all),
+            None if mix.count(passes.len(), all) <= most => mix.list(&passes, all),
+            None => [
+                mix.list(&passes, usize::from(role == Role::File)),
+                self.default_orders(role, seed),
+            ]
+            .concat(),
+        })
+    }
+
+    fn passes_of(&self, mix: &CommandMix) -> Vec<PassId> {
+        self.base.set.iter().copied().filter(|pass| !mix.is_flag(pass)).collect()
+    }
+
+    /// The random orders of the default mix.
+    fn default_orders(&self, role: Role, seed: u64) -> Vec<Vec<PassId>> {
+        let draw = |mix: &CommandMix, count| {
+            mix.draw(&self.passes_of(mix), &self.base.required, count, seed)
+        };
+        match (&self.extras.commands, role) {
+            (None, Role::File) => self.mixed_orders(RANDOM_ORDERS_FOR_FILES, seed),
+            (None, _) => self.mixed_orders(RANDOM_ORDERS_FOR_GENERATED, seed),
+            (Some(mix), Role::File) => draw(mix, COMMAND_ORDERS_FOR_FILES),
+            (Some(mix), _) => draw(mix, COMMAND_ORDERS_FOR_GENERATED),
+        }
+    }
+
     /// Random orders, of which some start with part of the opening.
     fn mixed_orders(&self, count: usize, seed: u64) -> Vec<Vec<PassId>> {
-        let Extras { opening, variations } = &self.extras;
+        let Extras { opening, variations, .. } = &self.extras;
         let mut random = fastrand::Rng::with_seed(!seed);
         let mut pool = self.base.set.clone();
         pool.extend(variations.iter().filter(|_| random.u32(..VARIATION_PERIOD) == 0));
@@ -273,7 +346,11 @@ mod tests {
 
     #[test]
     fn only_the_default_mix_uses_the_extras() {
-        let extras = Extras { opening: vec![PassId(50), PassId(51)], variations: vec![PassId(60)] };
+        let extras = Extras {
+            opening: vec![PassId(50), PassId(51)],
+            variations: vec![PassId(60)],
+            commands: None,
+        };
         let drawn = |orders| {
             let plan = Plan::new(Request { orders, extras: extras.clone(), ..request(8) }).unwrap();
             (0..20).flat_map(|seed| plan.walk(Role::Generated, seed).listed).collect::<Vec<_>>()

@@ -1,6 +1,6 @@
 //! The programs that are put to a subject.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::slice;
 use std::sync::Arc;
 
@@ -21,13 +21,65 @@ pub struct TestProgram {
     pub std: Std,
     /// Standard input.
     pub stdin: Arc<[u8]>,
+    /// The files of C that it is linked with, which no subject compiles and no reduction changes.
+    runtime: Arc<[Unit]>,
+    /// Whether it is also linked with assembly, which the reference cannot run.
+    pub has_opaque_runtime: bool,
+}
+
+/// What a course gives each program: declarations, and the code behind them.
+#[derive(Clone, Debug, Default)]
+pub struct Runtime {
+    prelude: Option<PathBuf>,
+    files: Vec<PathBuf>,
+}
+
+impl Runtime {
+    /// Nothing but the C library.
+    pub const NONE: &Runtime = &Runtime { prelude: None, files: Vec::new() };
+
+    /// The declarations in `prelude`, and the C and assembly in `files`.
+    pub fn new(prelude: Option<PathBuf>, files: &[PathBuf]) -> Runtime {
+        Runtime { prelude, files: files.into() }
+    }
+
+    /// The same for a case, which holds its own declarations.
+    pub(crate) fn without_prelude(&self) -> Runtime {
+        Runtime::new(None, &self.files)
+    }
+
+    /// Whether it adds nothing.
+    pub fn is_empty(&self) -> bool {
+        self.prelude.is_none() && self.files.is_empty()
+    }
+
+    /// Whether `file` is C, and not assembly.
+    pub fn is_c(file: &Path) -> bool {
+        file.extension().is_some_and(|extension| extension == "c")
+    }
 }
 
 impl TestProgram {
     /// Checks `unit`.
     pub fn new(unit: Unit, std: Std, stdin: Arc<[u8]>) -> Result<TestProgram, Diagnostic> {
         let typed = front::check(slice::from_ref(&unit), std)?;
-        Ok(TestProgram { unit, typed, std, stdin })
+        Ok(TestProgram {
+            unit,
+            typed,
+            std,
+            stdin,
+            runtime: Arc::new([]),
+            has_opaque_runtime: false,
+        })
+    }
+
+    /// Checks `unit`, with this program's input and runtime.
+    pub(crate) fn with_unit(&self, unit: Unit) -> Result<TestProgram, Diagnostic> {
+        let mut units = vec![unit];
+        units.extend_from_slice(&self.runtime);
+        let typed = front::check(&units, self.std)?;
+        let (stdin, runtime) = (self.stdin.clone(), self.runtime.clone());
+        Ok(TestProgram { unit: units.swap_remove(0), typed, stdin, runtime, ..*self })
     }
 }
 
@@ -44,9 +96,13 @@ pub struct Specimen {
 
 impl Specimen {
     /// Loads `X.c`, with `X.c.stdin` as its input if that exists.
-    pub fn from_file(path: &Path, options: &front::Options) -> Result<Specimen, LoadError> {
+    pub fn from_file(
+        path: &Path,
+        options: &front::Options,
+        runtime: &Runtime,
+    ) -> Result<Specimen, LoadError> {
         let stdin = files::read_beside(path, "stdin")?.unwrap_or_default();
-        Specimen::from_text(path, &files::read(path)?, options, stdin.into())
+        Specimen::from_text(path, &files::read(path)?, options, stdin.into(), runtime)
     }
 
     /// Loads the contents of the file `path`.
@@ -55,10 +111,36 @@ impl Specimen {
         text: &[u8],
         options: &front::Options,
         stdin: Arc<[u8]>,
+        runtime: &Runtime,
     ) -> Result<Specimen, LoadError> {
-        let CProgram { mut units, typed, sources } = load_c_texts([(path, text)], options)?;
-        let program = TestProgram { unit: units.remove(0), typed, std: options.std, stdin };
-        Ok(Specimen { program, origin: path.display().to_string(), sources })
+        let c_files = runtime.files.iter().filter(|file| Runtime::is_c(file));
+        let linked = c_files.map(|file| Ok((&**file, files::read(file)?)));
+        let linked = linked.collect::<Result<Vec<_>, LoadError>>()?;
+        let prelude = runtime.prelude.clone().or(options.prelude.clone());
+        let options = front::Options { prelude, ..options.clone() };
+        let mut specimen = Specimen::linked((path, text), &linked, &options, stdin)?;
+        specimen.program.has_opaque_runtime = linked.len() < runtime.files.len();
+        Ok(specimen)
+    }
+
+    fn linked(
+        own: (&Path, &[u8]),
+        runtime: &[(&Path, Vec<u8>)],
+        options: &front::Options,
+        stdin: Arc<[u8]>,
+    ) -> Result<Specimen, LoadError> {
+        let texts = [own].into_iter().chain(runtime.iter().map(|(path, text)| (*path, &**text)));
+        let CProgram { mut units, typed, sources } = load_c_texts(texts, options)?;
+        let (unit, runtime) = (units.remove(0), units.into());
+        let program = TestProgram {
+            unit,
+            typed,
+            std: options.std,
+            stdin,
+            runtime,
+            has_opaque_runtime: false,
+        };
+        Ok(Specimen { program, origin: own.0.display().to_string(), sources })
     }
 
     /// Checks what the generator made.
@@ -75,8 +157,18 @@ impl Specimen {
 
     /// The program as it is when it has been printed and read again.
     pub(crate) fn reprinted(&self) -> Result<Specimen, LoadError> {
-        let TestProgram { unit, std, stdin, .. } = &self.program;
+        let TestProgram { unit, std, stdin, runtime, has_opaque_runtime, .. } = &self.program;
         let options = front::Options { std: *std, ..front::Options::default() };
-        Specimen::from_text("case.c".as_ref(), unit.to_string().as_bytes(), &options, stdin.clone())
+        let runtime: Vec<_> =
+            runtime.iter().map(|it| ("runtime.c".as_ref(), it.to_string().into())).collect();
+        let own = unit.to_string();
+        let mut again = Specimen::linked(
+            ("case.c".as_ref(), own.as_bytes()),
+            &runtime,
+            &options,
+            stdin.clone(),
+        )?;
+        again.program.has_opaque_runtime = *has_opaque_runtime;
+        Ok(again)
     }
 }

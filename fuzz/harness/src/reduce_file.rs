@@ -4,12 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use phasefuzz_back::Faults;
-use phasefuzz_back::passes::Order;
 use phasefuzz_front as front;
 
-use crate::builtin::BuiltIn;
 use crate::case::CaseError;
+use crate::choice::{Choice, OrderChoice};
 use crate::examine::Examiner;
 use crate::experiment::Scrutiny;
 use crate::files;
@@ -18,6 +16,7 @@ use crate::groups::Groups;
 use crate::plan::{Orders, Plan, Request, Role};
 use crate::program::Specimen;
 use crate::saved::{CannotRun, SavedCase};
+use crate::subject::{PassId, Subject};
 use crate::summary::Summary;
 use crate::sweep::Listener;
 use crate::triage::Triage;
@@ -28,9 +27,9 @@ pub struct FileReduction {
     /// How to read plain C.
     pub c_options: front::Options,
     /// The order that fails. For plain C without one, orders are swept until one fails.
-    pub order: Option<Order>,
-    /// The planted faults to turn on.
-    pub faults: Option<Faults>,
+    pub order: OrderChoice,
+    /// The compiler.
+    pub choice: Choice,
     /// The reducer's own options.
     pub reduction: reduce::Options,
     /// The folder in which a new one is made for the case.
@@ -40,8 +39,8 @@ pub struct FileReduction {
 /// A program, and what its file says about how it fails.
 struct Opened {
     specimen: Arc<Specimen>,
-    order: Option<Order>,
-    subject: BuiltIn,
+    order: Option<Vec<PassId>>,
+    subject: Box<dyn Subject>,
 }
 
 impl FileReduction {
@@ -50,17 +49,21 @@ impl FileReduction {
     pub fn run(&self, path: &Path, listener: &dyn Listener) -> Result<Summary, CannotRun> {
         let started = Instant::now();
         let Opened { specimen, order, mut subject } = self.open(path)?;
-        let request = match &order {
-            Some(order) => Request {
-                orders: Some(Orders::Fixed),
-                passes: subject.enlist(order),
-                ..Request::default()
-            },
-            None => subject.default_request(),
+        let scrutiny = match order {
+            Some(_) if subject.step_overhead() == 0 => Scrutiny::Repeated,
+            _ => Scrutiny::Once,
         };
+        let request = match order {
+            Some(passes) => Request { orders: Some(Orders::Fixed), passes, ..Request::default() },
+            None => {
+                let passes = self.order.set(&mut *subject).map_err(CannotRun::Other)?;
+                let extras = subject.extras(true).map_err(CannotRun::Other)?;
+                Request { passes, extras, ..Request::default() }
+            }
+        };
+        let subject = &*subject;
         let walk = Plan::new(request).map_err(CannotRun::other)?.walk(Role::File, 0);
-        let scrutiny = if order.is_some() { Scrutiny::Repeated } else { Scrutiny::Once };
-        let examiner = Examiner { scrutiny, ..Examiner::new(&subject) };
+        let examiner = Examiner { scrutiny, ..Examiner::new(subject) };
         let examination = examiner.examine(&specimen, &walk, &mut |progress| !progress.has_failed);
         let examination = examination.map_err(CannotRun::Other)?;
         let mut summary = Summary::new(&[], true);
@@ -69,8 +72,7 @@ impl FileReduction {
         examination.suspects.into_iter().for_each(|suspect| groups.add(suspect, 1));
         if !groups.is_empty() {
             let folder = results::new_folder(&self.out, "reduce")?;
-            let triage =
-                Triage { subject: &subject, folder, reduction: Some(self.reduction.clone()) };
+            let triage = Triage { subject, folder, reduction: Some(self.reduction.clone()) };
             triage.investigate_all(groups, &mut summary, listener)?;
         }
         summary.seconds = started.elapsed().as_secs_f64();
@@ -79,29 +81,30 @@ impl FileReduction {
 
     fn open(&self, path: &Path) -> Result<Opened, CannotRun> {
         let text = files::read(path)?;
-        let (order, faults) = (self.order.clone(), self.faults.clone());
-        let (specimen, order) = match SavedCase::open(path, &text) {
-            Ok(saved) => {
-                let order = Some(order.map_or_else(|| saved.order(), Ok)?);
-                let faults = faults.map_or_else(|| saved.faults(), Ok)?;
-                let subject = BuiltIn::new(faults).for_core(saved.core()?);
-                return Ok(Opened { specimen: saved.specimen, order, subject });
+        let (specimen, recorded, mut subject) = match SavedCase::open(path, &text, &self.choice) {
+            Ok(SavedCase { case, specimen, subject }) => {
+                (specimen, Some(case.passes.join(",")), subject)
             }
             Err(CannotRun::Case(CaseError::NotACase)) if path.extension().is_none() => {
                 let input = PassOrderInput::from_bytes(&text);
-                let order = order.unwrap_or_else(|| input.order.clone());
+                let order = input.order.to_string();
                 let specimen = input.into_specimen(path.display().to_string());
-                (specimen.map_err(CannotRun::Other)?, Some(order))
+                (Arc::new(specimen.map_err(CannotRun::Other)?), Some(order), self.choice.subject()?)
             }
             Err(CannotRun::Case(CaseError::NotACase)) => {
-                (Specimen::from_file(path, &self.c_options)?, order)
+                let subject = self.choice.subject()?;
+                let specimen = Specimen::from_file(path, &self.c_options, subject.runtime())?;
+                (Arc::new(specimen), None, subject)
             }
             Err(error) => return Err(error),
         };
-        Ok(Opened {
-            specimen: Arc::new(specimen),
-            order,
-            subject: BuiltIn::new(faults.unwrap_or_default()),
-        })
+        let order = self
+            .order
+            .is_given()
+            .then(|| self.order.clone())
+            .or(recorded.map(OrderChoice::spelled));
+        let order =
+            order.map(|order| order.order(&mut *subject)).transpose().map_err(CannotRun::Other)?;
+        Ok(Opened { specimen, order, subject })
     }
 }

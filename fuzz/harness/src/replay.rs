@@ -7,13 +7,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use phasefuzz_back::Faults;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use crate::blame::{Symptom, blame};
-use crate::builtin::BuiltIn;
 use crate::case::CULPRIT_INPUT;
+use crate::choice::Choice;
 use crate::evidence::gather;
 use crate::examine::{Examination, Examiner};
 use crate::experiment::{Experiment, Scrutiny, WrongStep};
@@ -22,7 +21,7 @@ use crate::judge::Patience;
 use crate::panics;
 use crate::plan::distinct;
 use crate::saved::{CannotRun, SavedCase};
-use crate::subject::PassId;
+use crate::subject::{PassId, Subject};
 use crate::summary::{Finding, Summary};
 use crate::suspect::Suspect;
 use crate::walk::{Depth, Exhaustive, Walk};
@@ -73,11 +72,11 @@ struct Outcome {
     finding: Option<Finding>,
 }
 
-/// Replays each case, with its recorded planted faults if `with_faults`.
-pub fn replay(paths: &[PathBuf], with_faults: bool) -> Replays {
+/// Replays each case, on the subject that it records, or the one of `choice` that stands for that.
+pub fn replay(paths: &[PathBuf], choice: &Choice) -> Replays {
     let started = Instant::now();
     let attempt = |path: &PathBuf| {
-        let attempt = panics::catch(|| replay_one(path, with_faults).map_err(|e| e.to_string()));
+        let attempt = panics::catch(|| replay_one(path, choice).map_err(|e| e.to_string()));
         attempt.unwrap_or_else(|panic| Err(format!("phasefuzz {panic}")))
     };
     let outcomes: Vec<_> = paths.par_iter().map(attempt).collect();
@@ -101,20 +100,20 @@ pub fn replay(paths: &[PathBuf], with_faults: bool) -> Replays {
     replays
 }
 
-fn replay_one(path: &Path, with_faults: bool) -> Result<Outcome, CannotRun> {
-    let saved = SavedCase::open(path, &files::read(path)?)?;
-    let faults = if with_faults { saved.faults()? } else { Faults::NONE };
-    let mut subject = BuiltIn::new(faults).for_core(saved.core()?);
-    let order = subject.enlist(&saved.order()?);
-    let every_pass = subject.enlist_every_pass();
-    let replay = Replay { path, saved: &saved, subject: &subject, order };
-    replay.run(&every_pass)
+fn replay_one(path: &Path, choice: &Choice) -> Result<Outcome, CannotRun> {
+    let mut saved = SavedCase::open(path, &files::read(path)?, choice)?;
+    let order = saved.enlist_order()?;
+    // Putting each pass in at each place would take a slow compiler minutes.
+    let others =
+        if saved.subject.step_overhead() == 0 { saved.subject.default_set() } else { Vec::new() };
+    let others = saved.subject.enlist_named(&others).map_err(CannotRun::Other)?;
+    Replay { path, saved: &saved, subject: &*saved.subject, order }.run(&others)
 }
 
 struct Replay<'a> {
     path: &'a Path,
     saved: &'a SavedCase,
-    subject: &'a BuiltIn,
+    subject: &'a dyn Subject,
     order: Vec<PassId>,
 }
 

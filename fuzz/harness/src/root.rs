@@ -5,11 +5,10 @@
 //! moves the frame. So each prefix of the order is also built in an independent way that fills
 //! everything undefined with junk. The first that is then wrong has the bug; if none is, finalize has.
 
-use phasefuzz_machine::Executable;
-
 use crate::blame::{Cause, Symptom, bisect};
 use crate::experiment::Experiment;
 use crate::failure::Stage;
+use crate::runnable::Runnable;
 use crate::subject::{Compilation, PassId, Variant};
 
 /// Between them, these make any test of a value go both ways, and any use as an address trap.
@@ -52,10 +51,10 @@ fn first_wrong_ir(experiment: &Experiment<'_>, order: &[PassId]) -> Option<Cause
 pub(crate) fn is_ir_right(
     compilation: &dyn Compilation,
     variant: &Variant,
-    accepts: impl Fn(&Executable) -> bool,
+    accepts: impl Fn(&Runnable) -> bool,
 ) -> Option<bool> {
     for junk in JUNK {
-        if !accepts(&compilation.build_independently(variant, junk)?) {
+        if !accepts(&Runnable::Decoded(compilation.build_independently(variant, junk)?)) {
             return Some(false);
         }
     }

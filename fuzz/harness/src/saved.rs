@@ -3,21 +3,20 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use phasefuzz_back::passes::Order;
-use phasefuzz_back::{Fault, Faults};
 use phasefuzz_front as front;
-use phasefuzz_isa::Core;
 
-use crate::builtin::BuiltIn;
 use crate::case::{Case, CaseError};
+use crate::choice::{Choice, ChoiceError};
 use crate::files::FileError;
 use crate::load::LoadError;
 use crate::program::Specimen;
+use crate::subject::{PassId, Subject};
 
 /// A case, ready to run again.
 pub(crate) struct SavedCase {
     pub case: Case,
     pub specimen: Arc<Specimen>,
+    pub subject: Box<dyn Subject>,
 }
 
 /// Why a case cannot be run.
@@ -30,35 +29,30 @@ pub enum CannotRun {
     Case(#[from] CaseError),
     #[error(transparent)]
     Load(#[from] LoadError),
-    #[error("it was found on the subject `{0}`, and says nothing about any other")]
+    #[error(transparent)]
+    Choice(#[from] ChoiceError),
+    #[error(
+        "it was found on the subject `{0}`, and says nothing about any other; \
+         give that one with --cc or --subject, as in the sweep"
+    )]
     OtherSubject(String),
     #[error("{0}")]
     Other(String),
 }
 
 impl SavedCase {
-    pub fn open(path: &Path, text: &[u8]) -> Result<SavedCase, CannotRun> {
+    pub fn open(path: &Path, text: &[u8], choice: &Choice) -> Result<SavedCase, CannotRun> {
         let case = Case::parse(text)?;
-        if case.subject.name != BuiltIn::NAME {
-            return Err(CannotRun::OtherSubject(case.subject.name));
-        }
+        let subject = choice.subject_of(&case)?;
         let options = front::Options { std: case.std, ..front::Options::default() };
-        let mut specimen = Specimen::from_text(path, text, &options, case.stdin.clone().into())?;
+        let (stdin, runtime) = (case.stdin.clone().into(), subject.runtime().without_prelude());
+        let mut specimen = Specimen::from_text(path, text, &options, stdin, &runtime)?;
         specimen.origin.clone_from(&case.origin);
-        Ok(SavedCase { case, specimen: Arc::new(specimen) })
+        Ok(SavedCase { case, specimen: Arc::new(specimen), subject })
     }
 
-    pub fn order(&self) -> Result<Order, CannotRun> {
-        self.case.passes.join(",").parse().map_err(CannotRun::other)
-    }
-
-    pub fn core(&self) -> Result<Core, CannotRun> {
-        BuiltIn::core_in(&self.case.subject.settings).map_err(CannotRun::Other)
-    }
-
-    pub fn faults(&self) -> Result<Faults, CannotRun> {
-        let faults = self.case.subject.faults.iter().map(|name| Fault::named(name));
-        faults.collect::<Result<_, _>>().map_err(CannotRun::other)
+    pub fn enlist_order(&mut self) -> Result<Vec<PassId>, CannotRun> {
+        self.subject.enlist_named(&self.case.passes).map_err(CannotRun::Other)
     }
 }
 

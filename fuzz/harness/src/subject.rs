@@ -2,11 +2,17 @@
 //!
 //! The graph, the walks, blame and the reducer see only these traits.
 
+use std::path::Path;
+
+use phasefuzz_front::{self as front, Std};
+use phasefuzz_generator::Features;
 use phasefuzz_machine::Executable;
 use smallvec::SmallVec;
 
 use crate::failure::{Failure, NoBaseline};
-use crate::program::TestProgram;
+use crate::plan::Extras;
+use crate::program::{Runtime, Specimen, TestProgram};
+use crate::runnable::Runnable;
 
 /// A pass with its parameters, as an index into [`Subject::passes`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -41,10 +47,10 @@ pub struct Variant {
 pub struct Build {
     /// Equal for two builds exactly when they have the same machine code and data.
     pub fingerprint: Fingerprint,
-    /// The number of machine instructions.
+    /// The number of machine instructions; zero if they cannot be counted.
     pub size: u64,
     /// The code and data.
-    pub executable: Executable,
+    pub executable: Runnable,
 }
 
 /// A pass that was stopped after some of its rewrites.
@@ -76,6 +82,8 @@ pub struct PassInfo {
     pub spelling: String,
     /// What the pass counts.
     pub rules: Vec<RuleInfo>,
+    /// Whether it is someone else's, which a mistake in its set-up could keep from doing anything.
+    pub is_outside: bool,
 }
 
 /// Something that a pass counts.
@@ -101,18 +109,71 @@ pub struct Identity {
 }
 
 /// A compiler under test.
-pub trait Subject: Sync {
+pub trait Subject: Send + Sync {
     /// Which compiler this is.
     fn identity(&self) -> Identity;
 
     /// The passes that orders may use.
     fn passes(&self) -> &[PassInfo];
 
+    /// Makes `passes` available, and gives their ids; or says why one is no pass of this compiler.
+    fn enlist_named(&mut self, passes: &[String]) -> Result<Vec<PassId>, String>;
+
+    /// The passes of the order with this name, such as `O2`.
+    fn named_order(&self, name: &str) -> Option<Vec<String>>;
+
+    /// The passes that are combined unless the user chooses others.
+    fn default_set(&self) -> Vec<String>;
+
+    /// Makes available what orders may use beside their set, which `is_default` or the user's own.
+    fn extras(&mut self, is_default: bool) -> Result<Extras, String>;
+
+    /// The enlisted pass after which the others run in one process, if they otherwise have one each.
+    fn in_one_process(&self) -> Option<PassId> {
+        None
+    }
+
+    /// About how many nanoseconds a pass or a build takes, however small the program.
+    fn step_overhead(&self) -> u64 {
+        0
+    }
+
+    /// The features of C that programs for this compiler must do without.
+    fn lacks(&self) -> Features {
+        Features::default()
+    }
+
+    /// What the user's programs take for granted.
+    fn runtime(&self) -> &Runtime {
+        Runtime::NONE
+    }
+
     /// Translates `program` without optimising it, which gives the baseline.
     fn start<'a>(
         &'a self,
         program: &'a TestProgram,
     ) -> Result<(Box<dyn Compilation + 'a>, Variant), NoBaseline>;
+
+    /// Compiles a file as it was written, in the way that a user would.
+    fn compile_file(
+        &self,
+        path: &Path,
+        options: &front::Options,
+        order: &[PassId],
+    ) -> Result<Runnable, Failure> {
+        let specimen =
+            Specimen::from_file(path, options, self.runtime()).map_err(Failure::unjudged)?;
+        match self.start(&specimen.program) {
+            Ok((compilation, _)) => compilation.build_plainly(order),
+            Err(NoBaseline::Wrong(failure)) => Err(failure),
+            Err(NoBaseline::Unjudgeable(reason)) => Err(Failure::unjudged(reason)),
+        }
+    }
+
+    /// A line for a shell that compiles the C in `file` with `order` and runs it, without phasefuzz.
+    fn standalone_command(&self, _order: &[PassId], _std: Std, _file: &str) -> Option<String> {
+        None
+    }
 
     /// This subject with the same passes, and no planted faults but those named.
     fn with_only(&self, faults: &[String]) -> Box<dyn Subject + '_>;
@@ -130,7 +191,7 @@ pub trait Compilation: Sync {
     fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial;
 
     /// Compiles the program in the way that a user would, with no cache and no short cut.
-    fn build_plainly(&self, order: &[PassId]) -> Result<Executable, Failure>;
+    fn build_plainly(&self, order: &[PassId]) -> Result<Runnable, Failure>;
 
     /// Makes an executable by other means than [`build`](Compilation::build), in which whatever
     /// the variant leaves undefined holds `junk`. A subject that has no other means gives none.

@@ -100,6 +100,10 @@ pub struct Finding {
     pub origin: String,
     /// The case's C.
     pub source: String,
+    /// A line for a shell that compiles and runs the case without phasefuzz, in the case's folder.
+    pub command: Option<String>,
+    /// The outside command that failed, and what it wrote to standard error.
+    pub stderr: Option<String>,
 }
 
 /// What one pass did.
@@ -107,6 +111,9 @@ pub struct Finding {
 pub struct PassSummary {
     /// The pass, with its parameters.
     pub name: String,
+    /// Whether it is someone else's.
+    #[serde(default)]
+    pub outside: bool,
     /// Its effects on the distinct programs that it was given.
     #[serde(flatten)]
     pub effects: Effects,
@@ -184,7 +191,16 @@ impl Summary {
 
     /// Whether so little was judged that finding nothing says nothing.
     pub fn means_nothing(&self) -> bool {
-        self.programs == 0 || self.skipped > self.programs
+        self.programs == 0 || self.skipped > self.programs || self.outside_passes_are_idle()
+    }
+
+    /// Whether someone else's passes ran and never changed anything, as when they are set up wrongly.
+    pub fn outside_passes_are_idle(&self) -> bool {
+        let mut all = Effects::default();
+        self.passes.iter().filter(|pass| pass.outside).for_each(|pass| all += pass.effects);
+        // To a compiler of one command every order is a change, so there the executables tell.
+        let changed = if self.simulations > self.programs { all.changed() } else { 0 };
+        all != Effects::default() && changed + all.broke == 0
     }
 
     pub(crate) fn add_skipped(&mut self, program: &str, reason: String) {
@@ -259,6 +275,7 @@ impl PassSummary {
         });
         PassSummary {
             name: pass.spelling.clone(),
+            outside: pass.is_outside,
             effects: Effects::default(),
             rules: rules.collect(),
         }

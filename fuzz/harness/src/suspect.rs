@@ -156,6 +156,12 @@ impl Suspect {
         subject.with_only(&self.faults.clone().unwrap_or_else(|| subject.identity().faults))
     }
 
+    /// What compiles and runs its `case` without phasefuzz, in the folder that holds it.
+    pub(crate) fn standalone_command(&self, subject: &dyn Subject, case: &Path) -> Option<String> {
+        let file = case.file_name()?.to_string_lossy();
+        subject.standalone_command(&self.order, self.specimen.program.std, &file)
+    }
+
     /// Writes the case file.
     pub(crate) fn save(&self, subject: &dyn Subject, path: &Path) -> Result<(), FileError> {
         let Specimen { program, origin, .. } = &*self.specimen;
@@ -172,6 +178,7 @@ impl Suspect {
             expected: failure.expected.clone(),
             actual: failure.actual.clone(),
             origin: origin.clone(),
+            command: self.standalone_command(subject, path).unwrap_or_default(),
         };
         files::write_atomically(path, case.render(&program.unit.to_string(), path).as_bytes())
     }

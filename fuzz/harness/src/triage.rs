@@ -145,6 +145,10 @@ impl Reduction<'_> {
             }
         };
         let Suspect { specimen, order, .. } = self.found;
+        let options = &reduce::Options {
+            allowed: options.allowed.minus(self.subject.lacks()),
+            ..options.clone()
+        };
         let (program, order) = reduce::reduce(&specimen.program, order, self, options, &on_better);
         let evidence = gather(self.subject, &self.suspect(&program, &order), self.path).ok();
         evidence.filter(|evidence| evidence.suspect.root == self.found.root)

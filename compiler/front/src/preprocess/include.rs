@@ -89,6 +89,13 @@ impl Preprocessor<'_> {
         Ok(Rc::new(LexedFile { path: path.into(), tokens, once: Cell::new(false) }))
     }
 
+    pub(super) fn open_prelude(&mut self) -> Result<()> {
+        let Some(path) = &self.options.prelude else { return Ok(()) };
+        let missing = || Diagnostic::new(Loc::NONE, format!("there is no file {}", path.display()));
+        let file = self.read_file(Loc::NONE, path.clone())?.ok_or_else(missing)?;
+        self.open_file(Loc::NONE, file)
+    }
+
     /// Leaves the file that has ended, and says whether another goes on.
     pub(super) fn close_file(&mut self) -> Result<bool> {
         let outer = self.file().outer_conditionals;

@@ -133,6 +133,7 @@ impl<'a> Preprocessor<'a> {
     fn read_to_end(&mut self, file: Rc<LexedFile>) -> Result<()> {
         self.output.tokens.reserve(file.tokens.len().min(MAX_TOKENS));
         self.open_files.push(OpenFile::new(file, 0));
+        self.open_prelude()?;
         loop {
             let token = self.next_expanded()?;
             if token.kind == Kind::End && self.close_file()? {

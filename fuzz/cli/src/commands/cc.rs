@@ -122,7 +122,7 @@ fn compile(args: &Args) -> anyhow::Result<(Vec<u8>, Vec<StepReport>)> {
     let faults = args.passes.faults();
     let (start, sources) = stepwise::load(&args.files, &args.c.to_options(), &faults, warn)?;
     let stepwise = Stepwise {
-        order: &args.passes.order(),
+        order: &args.passes.order()?,
         settings: Settings {
             core: &args.core.load()?,
             rewrite_limit: args.rewrite_limit,

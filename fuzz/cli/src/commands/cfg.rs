@@ -64,7 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let faults = args.passes.faults();
     let (start, _) = stepwise::load(&args.files, &args.c.to_options(), &faults, warn)?;
     let settings = Settings { core: &args.core.load()?, ..Settings::new(&faults) };
-    let program = toolchain::run_passes(start, &args.passes.order(), settings, |_, _, _| {})?;
+    let program = toolchain::run_passes(start, &args.passes.order()?, settings, |_, _, _| {})?;
     let options = FlowOptions {
         function: args.function.as_deref(),
         live: args.live,

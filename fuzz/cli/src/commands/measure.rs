@@ -3,7 +3,6 @@
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use phasefuzz_harness::measure::Measure;
 use phasefuzz_harness::{files, threads};
@@ -19,10 +18,6 @@ pub struct Args {
     /// C files, or folders to search for them; each file is a program of its own
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
-
-    /// The limit for each command of --cc
-    #[arg(long, value_name = "TIME", default_value = "10s", value_parser = humantime::parse_duration)]
-    timeout: Duration,
 
     /// The number of threads [default: one for each core]
     #[arg(long, short, value_name = "N")]
@@ -44,13 +39,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let paths = files::find_c_files(&args.paths)?;
-    let measure = Measure {
-        configurations: &args.configurations.list,
-        c: &args.c.to_options(),
-        faults: &args.configurations.faults,
-        core: &args.core.load()?,
-        timeout: args.timeout,
-    };
+    let (c, core) = (&args.c.to_options(), &args.core.load()?);
+    let configurations = &args.configurations.set_up(*core)?;
+    let measure = Measure { configurations, c, core };
     let measurements = threads::pool(args.jobs)?.install(|| measure.run(&paths));
     if args.json {
         write_json(io::stdout().lock(), &measurements)?;

@@ -5,12 +5,13 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use phasefuzz_harness::back::Faults;
+use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::reduce_file::FileReduction;
 use phasefuzz_harness::{reduce, results, threads};
 use phasefuzz_render::{write_json, write_reduction};
 
 use crate::exit::Exit;
-use crate::options::{COptions, GeneratorOptions, PassOptions};
+use crate::options::{COptions, GeneratorOptions, PassOptions, SubjectOptions};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
@@ -44,6 +45,9 @@ pub struct Args {
     passes: PassOptions,
 
     #[command(flatten)]
+    subjects: SubjectOptions,
+
+    #[command(flatten)]
     c: COptions,
 
     #[command(flatten)]
@@ -55,8 +59,11 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let within = reduce::Options::within(&args.generator.to_options());
     let reduction = FileReduction {
         c_options: args.c.to_options(),
-        order: args.passes.chosen_order(),
-        faults: (faults != Faults::NONE).then_some(faults),
+        order: args.passes.choice(),
+        choice: Choice {
+            faults: (faults != Faults::NONE).then_some(faults),
+            ..args.subjects.choice()?
+        },
         reduction: reduce::Options {
             keep_names: args.keep_names,
             time: args.time.into(),

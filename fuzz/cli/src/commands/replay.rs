@@ -4,11 +4,14 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use phasefuzz_harness::back::Faults;
+use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::replay::replay;
 use phasefuzz_harness::{files, threads};
 use phasefuzz_render::{write_json, write_replays};
 
 use crate::exit::Exit;
+use crate::options::SubjectOptions;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -29,11 +32,16 @@ pub struct Args {
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
+
+    #[command(flatten)]
+    subjects: SubjectOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let cases = files::find_c_files(&args.paths)?;
-    let replays = threads::pool(args.jobs)?.install(|| replay(&cases, !args.no_faults));
+    let choice =
+        Choice { faults: args.no_faults.then_some(Faults::NONE), ..args.subjects.choice()? };
+    let replays = threads::pool(args.jobs)?.install(|| replay(&cases, &choice));
     if args.json {
         write_json(io::stdout().lock(), &replays)?;
     } else {

@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, slice};
 
 use anyhow::{Context, ensure};
+use phasefuzz_harness::back::Faults;
+use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::files::FileError;
 use phasefuzz_harness::replay::replay;
 use phasefuzz_harness::report::{Recorded, Report};
@@ -14,7 +16,7 @@ use phasefuzz_render as render;
 use phasefuzz_store as store;
 
 use crate::exit::{Exit, warn};
-use crate::options::VerdictOptions;
+use crate::options::{SubjectOptions, VerdictOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -50,6 +52,9 @@ pub struct Args {
     jobs: Option<NonZeroUsize>,
 
     #[command(flatten)]
+    subjects: SubjectOptions,
+
+    #[command(flatten)]
     verdict: VerdictOptions,
 }
 
@@ -61,7 +66,8 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let mut report = Report::of(&recorded)?;
     if !args.against.is_empty() {
         let earlier = earlier_report(&args.against, &recorded)?;
-        threads::pool(args.jobs)?.install(|| compare(&mut report, &earlier))?;
+        let choice = args.subjects.choice()?;
+        threads::pool(args.jobs)?.install(|| compare(&mut report, &earlier, &choice))?;
         carry_on(&mut report, &recorded).context(
             "the earlier findings that still fail cannot be kept for the next comparison",
         )?;
@@ -114,13 +120,14 @@ fn earlier_report(folders: &[PathBuf], later: &[Recorded]) -> anyhow::Result<Rep
     Ok(report)
 }
 
-fn compare(report: &mut Report, earlier: &Report) -> anyhow::Result<()> {
+fn compare(report: &mut Report, earlier: &Report, choice: &Choice) -> anyhow::Result<()> {
     let build = store::this_build()?;
     if report.sweeps.iter().any(|part| part.setup.build != build) {
         warn("cases are replayed by this build of phasefuzz, which did not make all the results");
     }
-    report.compare(earlier, |finding: &Finding, with_faults| {
-        replay(slice::from_ref(&PathBuf::from(&finding.case)), with_faults).cases.remove(0)
+    report.compare(earlier, |finding: &Finding, with_faults: bool| {
+        let choice = Choice { faults: (!with_faults).then_some(Faults::NONE), ..choice.clone() };
+        replay(slice::from_ref(&PathBuf::from(&finding.case)), &choice).cases.remove(0)
     });
     Ok(())
 }

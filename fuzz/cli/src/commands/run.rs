@@ -92,7 +92,7 @@ pub fn run(args: Args) -> Result<Exit> {
     if args.reference {
         return interpret(&args);
     }
-    let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
+    let (c, order, faults) = (args.c.to_options(), args.passes.order()?, args.passes.faults());
     let core = args.core.load()?;
     let recipe = Recipe { c: &c, order: &order, faults: &faults, core: &core };
     let image = run::build(&args.files, recipe, warn)?;

@@ -4,13 +4,15 @@ use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use phasefuzz_harness::choice::Choice;
+use phasefuzz_harness::golden::Compiler;
 use phasefuzz_harness::isa::Core;
 use phasefuzz_harness::run::Recipe;
 use phasefuzz_harness::{files, golden, machine, threads};
 use phasefuzz_render::{write_json, write_tests};
 
 use crate::exit::Exit;
-use crate::options::{COptions, PassOptions};
+use crate::options::{COptions, PassOptions, SubjectOptions};
 
 /// Check that programs print what they should
 ///
@@ -39,15 +41,31 @@ pub struct Args {
     passes: PassOptions,
 
     #[command(flatten)]
+    subjects: SubjectOptions,
+
+    #[command(flatten)]
     c: COptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let programs = files::find_c_files(&args.paths)?;
-    let (c, order, faults) = (args.c.to_options(), args.passes.order(), args.passes.faults());
-    let recipe = Recipe { c: &c, order: &order, faults: &faults, core: &Core::DEFAULT };
-    let report =
-        threads::pool(args.jobs)?.install(|| golden::test_all(&programs, recipe, args.fuel));
+    let (c, faults) = (&args.c.to_options(), &args.passes.faults());
+    let choice = Choice { faults: Some(faults.clone()), ..args.subjects.choice()? };
+    let pool = threads::pool(args.jobs)?;
+    let test =
+        |compiler: Compiler<'_>| pool.install(|| golden::test_all(&programs, compiler, args.fuel));
+    let report = if choice.is_plain() {
+        test(Compiler::BuiltIn(Recipe {
+            c,
+            order: &args.passes.order()?,
+            faults,
+            core: &Core::DEFAULT,
+        }))
+    } else {
+        let mut subject = choice.subject()?;
+        let order = args.passes.choice().order(&mut *subject).map_err(anyhow::Error::msg)?;
+        test(Compiler::Subject(&*subject, c, &order))
+    };
     match args.json {
         true => write_json(io::stdout().lock(), &report)?,
         false => write_tests(io::stdout().lock(), &report)?,

@@ -23,6 +23,6 @@ pub struct COptions {
 impl COptions {
     pub fn to_options(&self) -> front::Options {
         let (defines, include_dirs) = (self.defines.clone(), self.include_dirs.clone());
-        front::Options { defines, include_dirs, std: self.std }
+        front::Options { defines, include_dirs, prelude: None, std: self.std }
     }
 }

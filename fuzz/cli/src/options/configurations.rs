@@ -1,17 +1,23 @@
 //! Several ways to compile, in the order in which they were given.
 
+use anyhow::Error;
 use clap::{ArgMatches, Args, FromArgMatches};
-use phasefuzz_harness::back::Faults;
-use phasefuzz_harness::back::passes::Order;
-use phasefuzz_harness::measure::{Compiler, Configuration};
-use phasefuzz_harness::outside::CompilerCommand;
+use phasefuzz_harness::choice::{Base, Choice, OrderChoice};
+use phasefuzz_harness::isa::Core;
+use phasefuzz_harness::measure::Configuration;
+use phasefuzz_harness::outside::Definition;
+use phasefuzz_harness::subject::{Subject, spell};
 
-use super::passes::{OrderEdits, named_order};
+use super::passes::OrderEdits;
+use super::subject::SubjectOptions;
 
-/// What `--passes`, `-O` and `--cc` ask for; by default, the baseline.
+/// What `--passes`, `-O`, `--cc` and `--subject` ask for; by default, the baseline.
 pub struct Configurations {
-    pub list: Vec<Configuration>,
-    pub faults: Faults,
+    given: Unordered,
+    /// Where on the command line each order stands, the spelled ones first.
+    order_positions: Vec<usize>,
+    /// The same for each outside compiler.
+    compiler_positions: Vec<usize>,
 }
 
 #[derive(Args)]
@@ -19,51 +25,83 @@ pub struct Configurations {
 struct Unordered {
     /// An order to measure: passes, with commas between them; '' is the baseline
     #[arg(long, value_name = "ORDER")]
-    passes: Vec<Order>,
+    passes: Vec<String>,
 
     /// A named order to measure: -O0 is the baseline; -O1, -O2, -Os
-    #[arg(short = 'O', value_name = "LEVEL", value_parser = level)]
-    levels: Vec<(String, Order)>,
-
-    /// A compiler to measure, such as 'mycc {in} -o {out}', that writes RV64 assembly or a static ELF
-    #[arg(long, value_name = "COMMAND")]
-    cc: Vec<CompilerCommand>,
+    #[arg(short = 'O', value_name = "LEVEL")]
+    levels: Vec<String>,
 
     #[command(flatten)]
     edits: OrderEdits,
+
+    #[command(flatten)]
+    subjects: SubjectOptions,
 }
 
-fn level(name: &str) -> Result<(String, Order), String> {
-    Ok((format!("-O{name}"), named_order(name)?))
+impl Configurations {
+    /// The columns. The orders are those of the compilers that take any, or else ours.
+    pub fn set_up(&self, core: Core) -> anyhow::Result<Vec<Configuration>> {
+        let Unordered { passes, levels, edits, subjects } = &self.given;
+        let choice =
+            Choice { faults: Some(edits.faults()), core: Some(core), ..subjects.choice()? };
+        let bases = passes
+            .iter()
+            .cloned()
+            .map(Base::Spelled)
+            .chain(levels.iter().cloned().map(Base::Level));
+        let orders: Vec<_> = self.order_positions.iter().copied().zip(bases).collect();
+
+        let mut columns = Vec::new();
+        for (&position, definition) in self.compiler_positions.iter().zip(&choice.outside) {
+            let label = definition.label();
+            if !definition.takes_orders() || orders.is_empty() {
+                let subject = choice.set_up(definition)?;
+                columns.push((position, Configuration { name: label, subject, order: Vec::new() }));
+                continue;
+            }
+            for (position, base) in &orders {
+                let column =
+                    column(choice.set_up(definition)?, edits.applied_to(Some(base.clone())))?;
+                let name = format!("{} {}", definition.name(), column.name);
+                columns.push((*position, Configuration { name, ..column }));
+            }
+        }
+        if !choice.outside.iter().any(Definition::takes_orders) {
+            for (position, base) in orders {
+                columns.push((position, column(choice.built_in()?, edits.applied_to(Some(base)))?));
+            }
+        }
+        if columns.is_empty() {
+            columns.push((0, column(choice.built_in()?, edits.applied_to(None))?));
+        }
+        columns.sort_by_key(|&(position, _)| position);
+        Ok(columns.into_iter().map(|(_, column)| column).collect())
+    }
+}
+
+fn column(mut subject: Box<dyn Subject>, choice: OrderChoice) -> anyhow::Result<Configuration> {
+    let order = choice.order(&mut *subject).map_err(Error::msg)?;
+    let unedited = OrderChoice { base: choice.base.clone(), ..OrderChoice::default() };
+    let name = match &choice.base {
+        Some(Base::Level(level)) if unedited.order(&mut *subject).as_ref() == Ok(&order) => {
+            format!("-O{level}")
+        }
+        _ if order.is_empty() => "baseline".into(),
+        _ => spell(&*subject, &order).join(","),
+    };
+    Ok(Configuration { name, subject, order })
 }
 
 impl FromArgMatches for Configurations {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let Unordered { passes, levels, cc, edits } = Unordered::from_arg_matches(matches)?;
-        let built_in = |level: Option<String>, given: Order| {
-            let order = edits.applied_to(given.clone());
-            let spelled = if order.0.is_empty() { "baseline".into() } else { order.to_string() };
-            let name = level.filter(|_| order == given).unwrap_or(spelled);
-            Configuration { name, compiler: Compiler::BuiltIn(order) }
+        let positions = |options: [&str; 2]| {
+            options.into_iter().filter_map(|it| matches.indices_of(it)).flatten().collect()
         };
-        let outside = |command: CompilerCommand| Configuration {
-            name: command.text().into(),
-            compiler: Compiler::Outside(command),
-        };
-        let positions = |option| matches.indices_of(option).into_iter().flatten();
-        let mut given: Vec<_> = positions("cc").zip(cc.into_iter().map(outside)).collect();
-        given
-            .extend(positions("passes").zip(passes.into_iter().map(|order| built_in(None, order))));
-        given.extend(
-            positions("levels")
-                .zip(levels.into_iter().map(|(name, order)| built_in(Some(name), order))),
-        );
-        if given.is_empty() {
-            given.push((0, built_in(None, Order::default())));
-        }
-        given.sort_by_key(|&(position, _)| position);
-        let list = given.into_iter().map(|(_, configuration)| configuration).collect();
-        Ok(Configurations { list, faults: edits.faults() })
+        Ok(Configurations {
+            given: Unordered::from_arg_matches(matches)?,
+            order_positions: positions(["passes", "levels"]),
+            compiler_positions: positions(["cc", "subject"]),
+        })
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

@@ -5,6 +5,7 @@ mod configurations;
 mod core;
 mod generator;
 mod passes;
+mod subject;
 mod verdict;
 
 pub use self::core::CoreOption;
@@ -13,3 +14,4 @@ pub use c::COptions;
 pub use configurations::Configurations;
 pub use generator::GeneratorOptions;
 pub use passes::PassOptions;
+pub use subject::SubjectOptions;

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use phasefuzz_back::emit::{LinkError, SourceLines};
 use phasefuzz_back::finalize::{MachineFunction, finalize};
 use phasefuzz_back::ir::{Function, Program};
-use phasefuzz_back::passes::{Applied, Order, PassError, Scope, Settings, Tally};
+use phasefuzz_back::passes::{Applied, PassError, Scope, Settings, Tally};
 use phasefuzz_back::{self as back, passes};
 use phasefuzz_front::typed;
 use phasefuzz_machine::Executable;
@@ -19,6 +19,7 @@ use super::cache::{Cache, ModuleEntry};
 use super::link::{Linker, MachineCode};
 use super::{BuiltIn, naive};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
+use crate::runnable::Runnable;
 use crate::subject::{Build, Compilation, Partial, PassId, Rewrite, Variant, combine};
 use crate::{panics, toolchain};
 
@@ -185,10 +186,10 @@ impl<'a> CachedCompilation<'a> {
         })
     }
 
-    fn build_through_text(&self, program: &Program) -> Result<Executable, Failure> {
+    fn build_through_text(&self, program: &Program) -> Result<Runnable, Failure> {
         let assembly = || back::emit::assembly(program, &self.subject.faults, SourceLines::Omitted);
         let text = without_panic(Stage::Finalize, assembly)?.map_err(not_finalized)?;
-        Ok(Executable::from(&toolchain::link_one(&text).map_err(not_finalized)?))
+        Ok(toolchain::link_one(&text).map_err(not_finalized)?.into())
     }
 }
 
@@ -242,8 +243,8 @@ impl Compilation for CachedCompilation<'_> {
         }
     }
 
-    fn build_plainly(&self, order: &[PassId]) -> Result<Executable, Failure> {
-        let order = Order(order.iter().map(|&pass| self.subject.step(pass)).collect());
+    fn build_plainly(&self, order: &[PassId]) -> Result<Runnable, Failure> {
+        let order = self.subject.order_of(order);
         let optimise = || {
             let baseline = toolchain::baseline(self.source, &self.subject.faults)?;
             toolchain::run_passes(baseline, &order, self.subject.settings(), |_, _, _| {})

@@ -8,6 +8,7 @@ use phasefuzz_back::ir::{Definition, Module, SymbolId};
 use phasefuzz_machine::{Code, Data, Executable, library_address};
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
+use crate::runnable::Runnable;
 use crate::subject::{Build, Fingerprint, combine};
 
 /// Finalize makes no compressed instructions.
@@ -73,7 +74,7 @@ impl Linker {
         Build {
             fingerprint: combine(functions.iter().map(|it| it.fingerprint).chain([module])),
             size: functions.iter().map(|it| it.bytes.len() as u64 / INSTRUCTION_BYTES).sum(),
-            executable: Executable::new(code, self.data.clone(), self.main),
+            executable: Runnable::Decoded(Executable::new(code, self.data.clone(), self.main)),
         }
     }
 }

@@ -14,7 +14,7 @@ use serde::Deserialize;
 pub(crate) use self::compilation::CachedCompilation;
 use crate::failure::NoBaseline;
 use crate::plan::{Extras, Request};
-use crate::program::TestProgram;
+use crate::program::{Runtime, TestProgram};
 use crate::subject::{Compilation, Identity, PassId, PassInfo, RuleInfo, Subject, Variant};
 
 /// The built-in compiler, with some faults on and some passes enlisted.
@@ -22,6 +22,7 @@ use crate::subject::{Compilation, Identity, PassId, PassInfo, RuleInfo, Subject,
 pub struct BuiltIn {
     faults: Faults,
     core: Core,
+    runtime: Runtime,
     steps: Vec<Step>,
     passes: Vec<PassInfo>,
 }
@@ -32,12 +33,28 @@ impl BuiltIn {
 
     /// The compiler with `faults` on, and no passes yet.
     pub fn new(faults: Faults) -> BuiltIn {
-        BuiltIn { faults, core: Core::DEFAULT, steps: Vec::new(), passes: Vec::new() }
+        BuiltIn {
+            faults,
+            core: Core::DEFAULT,
+            runtime: Runtime::default(),
+            steps: Vec::new(),
+            passes: Vec::new(),
+        }
     }
 
     /// The same compiler, scheduling and aligning for `core`.
     pub fn for_core(self, core: Core) -> BuiltIn {
         BuiltIn { core, ..self }
+    }
+
+    /// The same compiler, for programs that take `runtime` for granted.
+    pub fn with_runtime(self, runtime: Runtime) -> BuiltIn {
+        BuiltIn { runtime, ..self }
+    }
+
+    /// The steps of `order`.
+    pub fn order_of(&self, order: &[PassId]) -> Order {
+        Order(order.iter().map(|&pass| self.step(pass)).collect())
     }
 
     /// The core that the [`settings`](Identity::settings) of a case describe.
@@ -63,10 +80,13 @@ impl BuiltIn {
     /// Makes available all that a sweep uses when the user chooses no passes, and asks for it.
     pub fn default_request(&mut self) -> Request {
         let passes = self.enlist_every_pass();
+        Request { passes, extras: self.default_extras(), ..Request::default() }
+    }
+
+    fn default_extras(&mut self) -> Extras {
         let opening = self.enlist(&Order::named("O2").expect("it is one of the named orders"));
         let varied = PASSES.iter().flat_map(|pass| BuiltIn::steps_of(pass).split_off(1));
-        let variations = self.enlist(&Order(varied.collect()));
-        Request { passes, extras: Extras { opening, variations }, ..Request::default() }
+        Extras { opening, variations: self.enlist(&Order(varied.collect())), commands: None }
     }
 
     /// Every pass once, with its default parameters.
@@ -91,7 +111,12 @@ impl BuiltIn {
                 rewrites: rule.kind == RuleKind::Rewrite,
             });
             let (name, spelling) = (step.pass.name.into(), step.to_string());
-            self.passes.push(PassInfo { name, spelling, rules: rules.collect() });
+            self.passes.push(PassInfo {
+                name,
+                spelling,
+                rules: rules.collect(),
+                is_outside: false,
+            });
             self.steps.push(step);
             self.steps.len() - 1
         });
@@ -122,6 +147,27 @@ impl Subject for BuiltIn {
 
     fn passes(&self) -> &[PassInfo] {
         &self.passes
+    }
+
+    fn enlist_named(&mut self, passes: &[String]) -> Result<Vec<PassId>, String> {
+        let step = |pass: &String| pass.parse::<Step>().map_err(|error| error.to_string());
+        Ok(self.enlist(&Order(passes.iter().map(step).collect::<Result<_, _>>()?)))
+    }
+
+    fn named_order(&self, name: &str) -> Option<Vec<String>> {
+        Some(Order::named(name)?.0.iter().map(Step::to_string).collect())
+    }
+
+    fn default_set(&self) -> Vec<String> {
+        PASSES.iter().map(|pass| pass.name.into()).collect()
+    }
+
+    fn extras(&mut self, is_default: bool) -> Result<Extras, String> {
+        Ok(if is_default { self.default_extras() } else { Extras::default() })
+    }
+
+    fn runtime(&self) -> &Runtime {
+        &self.runtime
     }
 
     fn start<'a>(

@@ -58,7 +58,7 @@ impl<'a> Trial<'a> {
         if !features_used(&unit).is_subset(self.allowed) {
             return None;
         }
-        let program = TestProgram::new(unit, best.program.std, best.program.stdin.clone()).ok()?;
+        let program = best.program.with_unit(unit).ok()?;
         let options = reference::Options {
             steps: 2 * best.behaviour.steps + SPARE_STEPS,
             ..self.options(&program)
@@ -72,8 +72,7 @@ impl<'a> Trial<'a> {
     pub fn observe(&self, program: &mut TestProgram) -> Facts {
         let mut unit = std::mem::take(&mut program.unit);
         let mut facts = Facts::new(unit.renumber());
-        *program = TestProgram::new(unit, program.std, program.stdin.clone())
-            .expect("places have no meaning to the checker");
+        *program = program.with_unit(unit).expect("places have no meaning to the checker");
         reference::observe(&program.typed, &self.options(program), &mut facts);
         facts
     }

@@ -136,7 +136,8 @@ impl Sweep<'_> {
             origin: path.display().to_string(),
             walk: self.plan.walk(Role::File, xxh3_64_with_seed(name, self.seed)),
             load: Box::new(|| {
-                Specimen::from_file(path, &self.c_options).map_err(|e| e.to_string())
+                Specimen::from_file(path, &self.c_options, self.examiner.subject.runtime())
+                    .map_err(|e| e.to_string())
             }),
         }
     }

@@ -28,6 +28,6 @@ fn a_failure_leaves_a_case_that_replays() {
         let report = (0..100).find_map(|seed| input(seed).check_with(&faults, folder.path()).err());
         let cases = find_c_files(&[folder.path().into()]).unwrap();
         assert!(report.unwrap().contains(&format!("phasefuzz reduce {}", cases[0].display())));
-        assert_eq!(replay(&cases, true).cases[0].status, Status::Fails);
+        assert_eq!(replay(&cases, &Default::default()).cases[0].status, Status::Fails);
     });
 }

@@ -9,7 +9,7 @@ use phasefuzz_harness::examine::{Examination, Examiner};
 use phasefuzz_harness::experiment::Experiment;
 use phasefuzz_harness::judge::Patience;
 use phasefuzz_harness::plan::{Extras, Orders, Plan, Request, Role};
-use phasefuzz_harness::program::Specimen;
+use phasefuzz_harness::program::{Runtime, Specimen};
 use phasefuzz_harness::scorecard::{Counts, Gain, Measure, Scorecard};
 use phasefuzz_harness::{generator, toolchain};
 use proptest::prelude::*;
@@ -33,7 +33,16 @@ fn order(text: &str) -> Order {
 
 fn specimen(name: &str, text: &str) -> Arc<Specimen> {
     let options = Default::default();
-    Arc::new(Specimen::from_text(name.as_ref(), text.as_bytes(), &options, Arc::default()).unwrap())
+    Arc::new(
+        Specimen::from_text(
+            name.as_ref(),
+            text.as_bytes(),
+            &options,
+            Arc::default(),
+            Runtime::NONE,
+        )
+        .unwrap(),
+    )
 }
 
 fn generated(seed: u64) -> Arc<Specimen> {

@@ -109,7 +109,7 @@ impl Args {
             uses_reference: !self.no_reference,
             ..Examiner::new(subject)
         };
-        let (c_options, generation) = (self.c.to_options(), self.generation());
+        let (c_options, generation) = (self.c.to_options(), self.generation_for(subject));
         Sweep { examiner, plan, files, c_options, generation, seed, fail_fast: self.fail_fast }
     }
 }

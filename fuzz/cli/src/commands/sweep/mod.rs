@@ -8,21 +8,23 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::ensure;
-use phasefuzz_harness::back::passes::Order;
-use phasefuzz_harness::builtin::BuiltIn;
-use phasefuzz_harness::plan::{Extras, Orders, Request};
+use anyhow::{Error, ensure};
+use phasefuzz_harness::choice::Choice;
+use phasefuzz_harness::outside::probe;
+use phasefuzz_harness::plan::{Orders, Request};
 use phasefuzz_harness::report::Report;
 use phasefuzz_harness::shard::Shard;
 use phasefuzz_harness::subject::Subject;
 use phasefuzz_harness::sweep::Generation;
-use phasefuzz_harness::{files, results, scorecard, threads};
+use phasefuzz_harness::{files, results, scorecard, spelling, threads};
 use phasefuzz_render::{write_report_json, write_sweep};
 use phasefuzz_store::SUMMARY_FILE;
 
 use self::job::Job;
-use crate::exit::Exit;
-use crate::options::{COptions, CoreOption, GeneratorOptions, PassOptions, VerdictOptions};
+use crate::exit::{Exit, warn};
+use crate::options::{
+    COptions, CoreOption, GeneratorOptions, PassOptions, SubjectOptions, VerdictOptions,
+};
 
 /// How long a sweep with no files and no limit generates programs.
 const DEFAULT_TIME: Duration = Duration::from_secs(10);
@@ -59,11 +61,11 @@ pub struct Args {
 
     /// Check only orders that hold PASS
     #[arg(long, value_name = "PASS")]
-    require: Vec<Order>,
+    require: Vec<String>,
 
     /// Start every order with these passes
     #[arg(long, value_name = "ORDER")]
-    prefix: Option<Order>,
+    prefix: Option<String>,
 
     /// Stop a program at N distinct programs [default: at 1.5 GiB of memory]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
@@ -116,6 +118,9 @@ pub struct Args {
     passes: PassOptions,
 
     #[command(flatten)]
+    subjects: SubjectOptions,
+
+    #[command(flatten)]
     c: COptions,
 
     #[command(flatten)]
@@ -123,11 +128,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
-    let mut subject = BuiltIn::new(args.passes.faults()).for_core(args.core.load()?);
-    let request = args.request(&mut subject)?;
-    let subjects = [(Box::new(subject) as Box<dyn Subject>, request)];
     let known = args.verdict.known()?;
     threads::pool(args.jobs)?.install(|| {
+        let subjects = args.subjects()?;
         let job = Job::open(&args, &known, &subjects)?;
         let mut report = Report::of_one_command(&job.run()?)?;
         report.judge_by(&known, args.verdict.require_complete);
@@ -146,32 +149,69 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
 }
 
 impl Args {
-    fn request(&self, subject: &mut BuiltIn) -> anyhow::Result<Request> {
-        let is_one_order = self.passes.is_one_order() && self.depth.is_none();
+    /// Each subject, set up, and the orders to put it through.
+    fn subjects(&self) -> anyhow::Result<Vec<(Box<dyn Subject>, Request)>> {
+        let (faults, core) = (Some(self.passes.faults()), Some(self.core.load()?));
+        let choice = Choice { faults, core, ..self.subjects.choice()? };
+        let prepare = |mut subject: Box<dyn Subject>| {
+            let request = self.request(&mut *subject)?;
+            if !choice.outside.is_empty() {
+                self.check_language(&*subject)?;
+            }
+            Ok((subject, request))
+        };
+        choice.subjects()?.into_iter().map(prepare).collect()
+    }
+
+    /// A sweep of programs that the compiler refuses would check nothing.
+    fn check_language(&self, subject: &dyn Subject) -> anyhow::Result<()> {
+        if let Some(shortfall) =
+            self.generation_for(subject).and_then(|it| probe(subject, it.options))
+        {
+            ensure!(!shortfall.is_deliberate(), "{shortfall}");
+            shortfall.to_string().lines().for_each(warn);
+        }
+        Ok(())
+    }
+
+    fn request(&self, subject: &mut dyn Subject) -> anyhow::Result<Request> {
+        let chosen = self.passes.choice();
+        let is_one_order = chosen.is_one_order() && self.depth.is_none();
         let orders = self.orders.or(is_one_order.then_some(Orders::Fixed));
         ensure!(
-            orders == Some(Orders::Fixed) || !self.passes.is_repeated(),
+            orders == Some(Orders::Fixed) || chosen.repeats.is_none(),
             "--iter repeats one order, so it goes with `--orders fixed` only"
         );
-        let set = self.passes.set();
-        let is_default = orders.is_none() && self.depth.is_none() && set == BuiltIn::every_pass();
+        let passes = chosen.set(subject).map_err(Error::msg)?;
+        let is_default = orders.is_none() && self.depth.is_none() && chosen.is_default();
+        let extras = subject.extras(is_default).map_err(Error::msg)?;
+        let mut enlist = |orders: &[String]| {
+            let passes: Vec<_> = orders.iter().flat_map(|order| spelling::split(order)).collect();
+            subject.enlist_named(&passes).map_err(Error::msg)
+        };
         Ok(Request {
             orders,
-            passes: subject.enlist(&set),
-            extras: if is_default { subject.default_request().extras } else { Extras::default() },
+            passes,
+            extras,
             depth: self.depth,
             score_every: self.score_every.unwrap_or(if self.fail_fast {
                 0
             } else {
                 scorecard::DEFAULT_PERIOD
             }),
-            required: self.require.iter().flat_map(|passes| subject.enlist(passes)).collect(),
-            prefix: self.prefix.iter().flat_map(|passes| subject.enlist(passes)).collect(),
+            required: enlist(&self.require)?,
+            prefix: enlist(self.prefix.as_slice())?,
         })
     }
 
     fn shard(&self) -> Shard {
         self.shard.unwrap_or(Shard::WHOLE)
+    }
+
+    fn generation_for(&self, subject: &dyn Subject) -> Option<Generation> {
+        let mut generation = self.generation()?;
+        subject.lacks().iter().for_each(|feature| generation.options.without.insert(feature));
+        Some(generation)
     }
 
     fn generation(&self) -> Option<Generation> {

@@ -1,0 +1,191 @@
+//! From what the user chose to the subjects that a command works on, and their orders.
+
+use phasefuzz_back::{Fault, Faults};
+use phasefuzz_isa::Core;
+
+use crate::builtin::BuiltIn;
+use crate::case::Case;
+use crate::failure::Kind;
+use crate::outside::{Definition, OutsideSubject, SetUpError};
+use crate::program::Runtime;
+use crate::saved::CannotRun;
+use crate::spelling::{self, name_of};
+use crate::subject::{PassId, Subject};
+
+/// The compilers that the user named. With none, it is the built-in one.
+#[derive(Clone, Debug, Default)]
+pub struct Choice {
+    /// The planted faults to turn on; by default, those that a case records.
+    pub faults: Option<Faults>,
+    /// The core to schedule for; by default, the one that a case records.
+    pub core: Option<Core>,
+    /// What programs for the built-in compiler take for granted.
+    pub runtime: Runtime,
+    /// Other people's compilers.
+    pub outside: Vec<Definition>,
+}
+
+/// Why the choice gives no subject.
+#[derive(Debug, thiserror::Error)]
+#[expect(missing_docs, reason = "the messages say it")]
+pub enum ChoiceError {
+    #[error(transparent)]
+    SetUp(#[from] SetUpError),
+    #[error("planted faults are in the built-in compiler, and this is another")]
+    FaultsOutside,
+    #[error("this command takes one compiler, and {0} are given")]
+    Several(usize),
+}
+
+impl Choice {
+    /// The built-in compiler with these faults on.
+    pub fn with_faults(faults: Faults) -> Choice {
+        Choice { faults: Some(faults), ..Choice::default() }
+    }
+
+    /// Whether this is the built-in compiler with nothing added.
+    pub fn is_plain(&self) -> bool {
+        self.outside.is_empty() && self.runtime.is_empty()
+    }
+
+    /// Each subject, set up.
+    pub fn subjects(&self) -> Result<Vec<Box<dyn Subject>>, ChoiceError> {
+        if self.outside.is_empty() {
+            return Ok(vec![self.built_in()?]);
+        }
+        if self.faults.as_ref().is_some_and(|faults| *faults != Faults::NONE) {
+            return Err(ChoiceError::FaultsOutside);
+        }
+        self.outside.iter().map(|definition| self.set_up(definition)).collect()
+    }
+
+    /// The only subject.
+    pub fn subject(&self) -> Result<Box<dyn Subject>, ChoiceError> {
+        match self.outside.len() {
+            0 | 1 => Ok(self.subjects()?.remove(0)),
+            several => Err(ChoiceError::Several(several)),
+        }
+    }
+
+    /// The built-in compiler, whichever others are chosen.
+    pub fn built_in(&self) -> Result<Box<dyn Subject>, ChoiceError> {
+        let subject = BuiltIn::new(self.faults.clone().unwrap_or_default());
+        Ok(Box::new(
+            subject.for_core(self.core.unwrap_or(Core::DEFAULT)).with_runtime(self.runtime.clone()),
+        ))
+    }
+
+    /// One of the outside compilers, set up.
+    pub fn set_up(&self, definition: &Definition) -> Result<Box<dyn Subject>, ChoiceError> {
+        Ok(Box::new(OutsideSubject::new(definition.clone())?))
+    }
+
+    /// The subject that `case` was found on. A case names it, and only the user says how to run it.
+    pub(crate) fn subject_of(&self, case: &Case) -> Result<Box<dyn Subject>, CannotRun> {
+        let recorded = &case.subject;
+        if recorded.name == BuiltIn::NAME {
+            let faults = recorded.faults.iter().map(|name| Fault::named(name));
+            let faults = self.faults.clone().map_or_else(|| faults.collect(), Ok);
+            let core = self.core.map_or_else(|| BuiltIn::core_in(&recorded.settings), Ok);
+            let (faults, core) =
+                (faults.map_err(CannotRun::other)?, core.map_err(CannotRun::Other)?);
+            return Ok(
+                Choice { faults: Some(faults), core: Some(core), ..self.clone() }.built_in()?
+            );
+        }
+        let named =
+            |name: &str| self.outside.iter().find(|it| it.lineage.iter().any(|it| it == name));
+        // A mended compiler may well have another name.
+        let only_command = match &self.outside[..] {
+            [only] if Definition::names_command(&recorded.name) => Some(only),
+            _ => None,
+        };
+        let definition = named(&recorded.name).or(only_command);
+        let definition =
+            definition.ok_or_else(|| CannotRun::OtherSubject(recorded.name.clone()))?;
+        let subject = OutsideSubject::new(definition.clone()).map_err(ChoiceError::from)?;
+        if case.kind == Some(Kind::Nondeterministic) {
+            subject.expect_flakiness();
+        }
+        Ok(Box::new(subject))
+    }
+}
+
+/// An order, or a set of passes, before it is known whose passes they are.
+#[derive(Clone, Debug, Default)]
+pub struct OrderChoice {
+    /// What it starts from.
+    pub base: Option<Base>,
+    /// Passes to append.
+    pub on: Vec<String>,
+    /// Passes of which every occurrence is removed.
+    pub off: Vec<String>,
+    /// How often the whole is repeated, if the user said.
+    pub repeats: Option<u16>,
+}
+
+/// An order as the user gives it.
+#[derive(Clone, Debug)]
+pub enum Base {
+    /// Passes with commas between them.
+    Spelled(String),
+    /// What follows `-O`.
+    Level(String),
+}
+
+impl OrderChoice {
+    /// Just the passes of `order`.
+    pub fn spelled(order: impl ToString) -> OrderChoice {
+        OrderChoice { base: Some(Base::Spelled(order.to_string())), ..OrderChoice::default() }
+    }
+
+    /// Whether the user chose any pass.
+    pub fn is_given(&self) -> bool {
+        self.base.is_some() || !self.on.is_empty()
+    }
+
+    /// Whether the user left every pass in, and added none.
+    pub fn is_default(&self) -> bool {
+        !self.is_given() && self.off.is_empty()
+    }
+
+    /// Whether this is one order, even to a sweep.
+    pub fn is_one_order(&self) -> bool {
+        matches!(self.base, Some(Base::Level(_))) || self.repeats.is_some()
+    }
+
+    /// The order to compile with; by default, the baseline.
+    pub fn order(&self, subject: &mut dyn Subject) -> Result<Vec<PassId>, String> {
+        self.enlist(subject, Vec::new())
+    }
+
+    /// The passes to combine; by default, all that the subject has.
+    pub fn set(&self, subject: &mut dyn Subject) -> Result<Vec<PassId>, String> {
+        let all = subject.default_set();
+        self.enlist(subject, all)
+    }
+
+    fn enlist(
+        &self,
+        subject: &mut dyn Subject,
+        default: Vec<String>,
+    ) -> Result<Vec<PassId>, String> {
+        let mut passes = match &self.base {
+            None => default,
+            Some(Base::Spelled(order)) => spelling::split(order),
+            Some(Base::Level(level)) if level == "0" => Vec::new(),
+            Some(Base::Level(level)) => (subject.named_order(&format!("O{level}")))
+                .ok_or_else(|| format!("the compiler has no order named -O{level}"))?,
+        };
+        passes.extend(self.on.iter().flat_map(|on| spelling::split(on)));
+        for off in self.off.iter().flat_map(|off| spelling::split(off)) {
+            let before = passes.len();
+            passes.retain(|pass| name_of(pass) != name_of(&off));
+            if passes.len() == before {
+                // A misspelt name must not leave the pass in.
+                subject.with_only(&[]).enlist_named(&[off])?;
+            }
+        }
+        Ok(subject.enlist_named(&passes)?.repeat(self.repeats.unwrap_or(1).into()))
+    }
+}

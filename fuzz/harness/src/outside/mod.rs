@@ -1,0 +1,30 @@
+//! Other people's compilers, driven through their commands.
+//!
+//! A [`Definition`] says which commands there are, each a [`Template`]. An [`OutsideSubject`] runs
+//! them through a [`Runner`], which turns every way of failing into a verdict, and hands the code to
+//! a `target`, which links and runs it here or elsewhere.
+
+mod assembly;
+mod compilation;
+mod definition;
+mod leftovers;
+mod portability;
+mod probe;
+mod process;
+mod runner;
+mod set_up;
+mod standalone;
+mod subject;
+mod target;
+mod template;
+mod tools;
+
+pub(crate) use assembly::beyond_the_simulator;
+pub use assembly::load_code;
+pub use definition::{CONFIG_FILE, Definition, DefinitionError};
+pub use probe::{Shortfall, probe};
+pub use runner::{ASSEMBLY, Call, DEFAULT_TIMEOUT, Format, Output, Reads, Runner};
+pub use set_up::SetUpError;
+pub use subject::OutsideSubject;
+pub use target::Elsewhere;
+pub use template::{Template, Values};
