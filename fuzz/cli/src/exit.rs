@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use phasefuzz_harness::report::{Report, Verdict};
 use phasefuzz_harness::summary::Summary;
+use phasefuzz_harness::tune::Tuning;
 use phasefuzz_render::printable;
 
 /// How the process ends.
@@ -23,7 +24,7 @@ impl Exit {
 
     /// The status for `summary`, whose errors are reported on the way.
     pub fn for_summary(summary: &Summary, must_be_complete: bool) -> Exit {
-        report_errors(summary);
+        report_errors(&summary.errors);
         let is_unusable = summary.means_nothing() || !summary.errors.is_empty();
         match summary.findings.is_empty() {
             false => Exit::FOUND,
@@ -34,11 +35,22 @@ impl Exit {
 
     /// The status for `report`, whose errors are reported on the way.
     pub fn for_report(report: &Report) -> Exit {
-        report_errors(&report.summary);
+        report_errors(&report.summary.errors);
         match report.verdict() {
             Verdict::Clean => Exit::CLEAN,
             Verdict::Found(_) => Exit::FOUND,
             Verdict::Inconclusive(_) => Exit::UNUSABLE,
+        }
+    }
+
+    /// The status for `tuning`, whose errors are reported on the way.
+    pub fn for_tuning(tuning: &Tuning) -> Exit {
+        report_errors(&tuning.errors);
+        let is_whole = tuning.skipped.is_empty() && tuning.errors.is_empty();
+        match tuning.findings.is_empty() {
+            false => Exit::FOUND,
+            true if is_whole => Exit::CLEAN,
+            true => Exit::UNUSABLE,
         }
     }
 
@@ -61,8 +73,8 @@ pub fn warn(message: impl ToString) {
     complain(&format!("warning: {}", printable(&message.to_string())));
 }
 
-fn report_errors(summary: &Summary) {
-    for error in &summary.errors {
+fn report_errors(errors: &[String]) {
+    for error in errors {
         complain(&format!("error: phasefuzz itself is at fault: {}", printable(error)));
     }
 }

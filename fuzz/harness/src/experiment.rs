@@ -103,6 +103,11 @@ impl<'a> Experiment<'a> {
         &*self.compilation
     }
 
+    /// What holds executables to the baseline.
+    pub fn judge(&self) -> &Judge<'a> {
+        &self.judge
+    }
+
     /// The unoptimised program.
     pub fn baseline(&self) -> &Variant {
         &self.baseline

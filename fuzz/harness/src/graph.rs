@@ -34,7 +34,7 @@ const TABLE_BYTES: usize = 256;
 const FRUGAL_ABOVE: u64 = 16 << 20;
 
 /// A correct program in the graph.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
 pub struct NodeId(u32);
 
 impl NodeId {

@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use phasefuzz_front::Diagnostic;
-use phasefuzz_machine::{self as machine, End, Executable, Machine, Outcome, Unsupported};
+use phasefuzz_machine::{self as machine, End, Executable, Machine, Outcome, Timing, Unsupported};
 use phasefuzz_reference as reference;
 
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
@@ -149,13 +149,32 @@ impl<'a> Judge<'a> {
         if patience == Patience::Ample && ran_short(&outcome) {
             outcome = run(executable, self.stdin, self.limits.for_retry(), patience)?;
         }
+        self.compare(&outcome)
+    }
+
+    /// As [`Judge::check`], in one run whose cycles `timing` counts. There is no verdict if `fuel`
+    /// runs out before the judge would suspect a hang.
+    pub fn check_within(
+        &self,
+        executable: &Runnable,
+        fuel: u64,
+        timing: Option<&mut Timing>,
+    ) -> Option<Result<u64, Failure>> {
+        let limits = Limits { fuel: fuel.min(self.limits.fuel), ..self.limits.for_retry() };
+        match run_timed(executable, self.stdin, limits, self.patience, timing) {
+            Ok(outcome) if outcome.end == End::OutOfFuel && fuel < self.limits.fuel => None,
+            outcome => Some(outcome.and_then(|outcome| self.compare(&outcome))),
+        }
+    }
+
+    fn compare(&self, outcome: &Outcome) -> Result<u64, Failure> {
         let kind = match outcome.end {
             End::Exit(_) | End::OutputLimit => Kind::WrongOutput,
             End::Trap(_) | End::OutOfStack | End::Unsupported(_) => Kind::Trap,
             End::Abi(_) => Kind::Abi,
             End::OutOfFuel => Kind::Hang,
         };
-        let (wanted, got) = (&self.baseline, &outcome);
+        let (wanted, got) = (&self.baseline, outcome);
         if got.end != wanted.end || got.stdout != wanted.stdout {
             Err(failure(kind, "output", (wanted.end, &wanted.stdout), (got.end, &got.stdout)))
         } else if got.stderr != wanted.stderr {
@@ -198,17 +217,34 @@ fn run(
     limits: Limits,
     patience: Patience,
 ) -> Result<Outcome, Failure> {
+    run_timed(executable, stdin, limits, patience, None)
+}
+
+fn run_timed(
+    executable: &Runnable,
+    stdin: &[u8],
+    limits: Limits,
+    patience: Patience,
+    timing: Option<&mut Timing>,
+) -> Result<Outcome, Failure> {
     match executable {
-        Runnable::Decoded(executable) => Ok(simulate(executable, stdin, limits)),
+        Runnable::Decoded(executable) => Ok(simulate(executable, stdin, limits, timing)),
         Runnable::Elsewhere(elsewhere) => elsewhere.run(stdin, patience),
-        Runnable::Linked(image) => match simulate(&Executable::from(&**image), stdin, limits) {
-            Outcome { end: End::Unsupported(what), .. } => Err(beyond_the_simulator(what)),
-            outcome => Ok(outcome),
-        },
+        Runnable::Linked(image) => {
+            match simulate(&Executable::from(&**image), stdin, limits, timing) {
+                Outcome { end: End::Unsupported(what), .. } => Err(beyond_the_simulator(what)),
+                outcome => Ok(outcome),
+            }
+        }
     }
 }
 
-fn simulate(executable: &Executable, stdin: &[u8], limits: Limits) -> Outcome {
+fn simulate(
+    executable: &Executable,
+    stdin: &[u8],
+    limits: Limits,
+    timing: Option<&mut Timing>,
+) -> Outcome {
     thread_local! {
         static MACHINE: RefCell<Machine> = RefCell::new(Machine::new());
         static ARGS: [Vec<u8>; 1] = [PROGRAM_NAME.into()];
@@ -217,7 +253,9 @@ fn simulate(executable: &Executable, stdin: &[u8], limits: Limits) -> Outcome {
     let outcome = ARGS.with(|args| {
         let options =
             machine::Options { fuel, stack, output_limit, stdin, args, ..Default::default() };
-        MACHINE.with_borrow_mut(|machine| machine.run(executable, &options))
+        MACHINE.with_borrow_mut(|machine| {
+            machine.run_attached(executable, &options, None, timing.map(|timing| timing as _))
+        })
     });
     // The host's lack of memory says nothing about the compiler, so it must not become a verdict.
     if let End::Unsupported(lack @ Unsupported::Memory(_)) = outcome.end {

@@ -51,6 +51,7 @@ pub mod sweep;
 pub mod threads;
 pub mod toolchain;
 pub mod triage;
+pub mod tune;
 pub mod walk;
 
 pub use {

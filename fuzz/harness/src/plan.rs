@@ -8,7 +8,7 @@ use crate::subject::PassId;
 use crate::walk::{Depth, Exhaustive, MAX_SET, Walk, count_permutations, random_orders};
 
 /// Files get every order of a set up to this size.
-const LARGEST_DEFAULT_SET: usize = 10;
+pub(crate) const LARGEST_DEFAULT_SET: usize = 10;
 /// Every order of a larger set than this needs a depth.
 const LARGEST_FULL_SET: usize = 16;
 /// The random orders that files get beside a walk that is not full.

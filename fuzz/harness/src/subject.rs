@@ -125,6 +125,11 @@ pub trait Subject: Send + Sync {
     /// The passes that are combined unless the user chooses others.
     fn default_set(&self) -> Vec<String>;
 
+    /// `pass` with each of the other values of its parameters that a search should try.
+    fn settings_of(&self, _pass: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// Makes available what orders may use beside their set, which `is_default` or the user's own.
     fn extras(&mut self, is_default: bool) -> Result<Extras, String>;
 
@@ -180,12 +185,22 @@ pub trait Subject: Send + Sync {
 }
 
 /// A subject at work on one program, with whatever it remembers between calls.
-pub trait Compilation: Sync {
+pub trait Compilation: Send + Sync {
     /// Runs one pass.
     fn apply(&self, from: &Variant, pass: PassId) -> Result<Variant, Failure>;
 
+    /// Runs all of `order` on the baseline, if the subject does that for the price of one pass.
+    fn apply_at_once(&self, _order: &[PassId]) -> Option<Result<Variant, Failure>> {
+        None
+    }
+
     /// Makes an executable.
     fn build(&self, variant: &Variant) -> Result<Build, Failure>;
+
+    /// Makes an executable with its functions where a linker puts them, as cycles depend on that.
+    fn build_in_place(&self, variant: &Variant) -> Result<Runnable, Failure> {
+        Ok(self.build(variant)?.executable)
+    }
 
     /// Runs one pass afresh, whatever is remembered, and stops it after `limit` rewrites.
     fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial;

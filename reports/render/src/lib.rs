@@ -15,6 +15,7 @@ mod run;
 mod table;
 mod terminal;
 mod text;
+mod tune;
 
 use std::io::{self, Write};
 
@@ -31,6 +32,7 @@ pub use run::{write_profile, write_statistics, write_tests};
 pub use table::{Align, Table};
 pub use terminal::{write_reduction, write_replays, write_report, write_sweep};
 pub use text::{counted, grouped, printable};
+pub use tune::write_tuning;
 
 /// Writes `value` as one JSON object and a newline.
 pub fn write_json(mut out: impl Write, value: &impl serde::Serialize) -> io::Result<()> {

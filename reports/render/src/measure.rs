@@ -75,7 +75,10 @@ fn cells(name: &str, figures: &[Option<u64>]) -> Vec<String> {
     [name.into(), shown(figures[0])].into_iter().chain(others).collect()
 }
 
-fn explanation(verdict: &str, Unmeasured { program, config, reason }: &Unmeasured) -> String {
+pub(crate) fn explanation(
+    verdict: &str,
+    Unmeasured { program, config, reason }: &Unmeasured,
+) -> String {
     let under = config.as_ref().map(|config| format!(" under {config}")).unwrap_or_default();
     let lines = reason.lines().map(|line| format!("  {line}"));
     iter::once(format!("{verdict}: {program}{under}"))

@@ -79,7 +79,7 @@ fn write_verdict(mut out: impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "{}{broken}. {}", status::headline(report), status::completeness(report))
 }
 
-fn write_sections(
+pub(crate) fn write_sections(
     mut out: impl Write,
     sections: impl IntoIterator<Item = Section>,
 ) -> io::Result<()> {

@@ -14,6 +14,7 @@ mod report;
 mod run;
 mod sweep;
 mod test;
+mod tune;
 
 use crate::exit::Exit;
 
@@ -35,6 +36,8 @@ pub enum Command {
     Cc(Box<cc::Args>),
     /// Count instructions and cycles under several orders and compilers
     Measure(Box<measure::Args>),
+    /// Search for the best order and parameters
+    Tune(Box<tune::Args>),
     /// Show the flow graphs of a program
     Cfg(Box<cfg::Args>),
     /// List the passes, or the planted faults
@@ -53,6 +56,7 @@ impl Command {
             Command::Report(args) => report::run(*args),
             Command::Cc(args) => cc::run(*args),
             Command::Measure(args) => measure::run(*args),
+            Command::Tune(args) => tune::run(*args),
             Command::Cfg(args) => cfg::run(*args),
             Command::Passes(args) => passes::run(args),
         }

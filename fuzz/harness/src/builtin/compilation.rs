@@ -228,6 +228,10 @@ impl Compilation for CachedCompilation<'_> {
         Ok(linker.link(module.fingerprint, &functions))
     }
 
+    fn build_in_place(&self, variant: &Variant) -> Result<Runnable, Failure> {
+        self.build_through_text(&self.program(variant))
+    }
+
     fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial {
         match self.apply_to_program(from, pass, limit) {
             Ok((variant, tally)) => Partial {

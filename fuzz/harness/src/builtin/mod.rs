@@ -7,7 +7,7 @@ mod link;
 mod naive;
 
 use phasefuzz_back::Faults;
-use phasefuzz_back::passes::{Order, PASSES, Pass, RuleKind, Settings, Step};
+use phasefuzz_back::passes::{Order, PASSES, Parameter, Pass, RuleKind, Settings, Step};
 use phasefuzz_isa::Core;
 use serde::Deserialize;
 
@@ -160,6 +160,18 @@ impl Subject for BuiltIn {
 
     fn default_set(&self) -> Vec<String> {
         PASSES.iter().map(|pass| pass.name.into()).collect()
+    }
+
+    fn settings_of(&self, pass: &str) -> Vec<String> {
+        let parameters = PASSES.iter().filter(|it| it.name == pass).flat_map(|it| it.parameters);
+        // `check` changes no code.
+        let settings = parameters.filter(|it| it.name != "check").flat_map(|parameter| {
+            let Parameter { name, default, max, .. } = *parameter;
+            let ladder = [0, default / 4, default / 2, 2 * default, 4 * default, 8 * default, max];
+            let values = ladder.into_iter().filter(move |&value| value != default && value <= max);
+            values.map(move |value| format!("{pass}:{name}={value}"))
+        });
+        settings.collect()
     }
 
     fn extras(&mut self, is_default: bool) -> Result<Extras, String> {

@@ -77,9 +77,7 @@ impl<'a> OutsideCompilation<'a> {
         let mut order: Vec<PassId> = from.parts[1..].iter().copied().map(PassId).collect();
         order.push(pass);
         if !subject.is_staged() {
-            let order = self.with_flags_first(order);
-            let command = subject.reading_c(&subject.steps_of(&order), self.std);
-            return Ok(self.variant(subject.run(&command, &self.source, false)?, &order));
+            return self.in_one_command(order);
         }
         let steps = subject.steps_of(&order);
         let is_together = steps[0] == Step::Together;
@@ -90,6 +88,12 @@ impl<'a> OutsideCompilation<'a> {
         let input = if is_together { self.text(0) } else { input };
         let output = subject.run(&command, &input.bytes, false)?;
         Ok(self.variant(output, if is_together { &order } else { &[] }))
+    }
+
+    fn in_one_command(&self, order: Vec<PassId>) -> Result<Variant, Failure> {
+        let order = self.with_flags_first(order);
+        let command = self.subject.reading_c(&self.subject.steps_of(&order), self.std);
+        Ok(self.variant(self.subject.run(&command, &self.source, false)?, &order))
     }
 
     /// The one spelling of all the orders that make the same command.
@@ -127,6 +131,10 @@ fn remembered<K: Eq + std::hash::Hash, V: Clone>(
 impl Compilation for OutsideCompilation<'_> {
     fn apply(&self, from: &Variant, pass: PassId) -> Result<Variant, Failure> {
         remembered(&self.applied, (from.fingerprint, pass), || self.compute(from, pass))
+    }
+
+    fn apply_at_once(&self, order: &[PassId]) -> Option<Result<Variant, Failure>> {
+        (!self.subject.is_staged()).then(|| self.in_one_command(order.to_vec()))
     }
 
     fn build(&self, variant: &Variant) -> Result<Build, Failure> {

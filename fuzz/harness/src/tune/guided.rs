@@ -1,0 +1,120 @@
+//! The guided search: each thread wanders from the best order so far to its neighbours, taking
+//! every step down and some small ones up, as in annealing at a fixed temperature.
+//!
+//! The caches grow by megabytes a second, and only their latest part is of use. So the search goes
+//! in rounds, between which they are emptied.
+
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+
+use super::mutate::neighbour;
+use super::space::Space;
+use super::suite::{Candidate, Suite};
+use crate::failure::NoBaseline;
+use crate::sweep::Listener;
+
+/// A round ends when the caches have grown by this much.
+const MEMORY: u64 = 256 << 20;
+/// The mean loss that a step up may cost, on one program.
+const TEMPERATURE: f64 = 0.003;
+/// What each step of an order is charged, so that orders do not grow for nothing.
+const STEP_COST: f64 = 0.0001;
+/// A thread goes back to the best order when it is this many temperatures above it.
+const LEASH: f64 = 10.0;
+
+/// When a guided search ends.
+#[derive(Clone, Copy)]
+pub(super) struct Limit {
+    pub deadline: Instant,
+    pub tries: u64,
+}
+
+struct Wanderer {
+    current: Candidate,
+    random: Rng,
+}
+
+/// Tries each setting of each pass in all of its places at once. These few tries gain the most.
+pub(super) fn set_parameters(suite: &Suite<'_>, space: &Space, best: &mut Candidate, limit: Limit) {
+    for family in space.families.iter().filter(|family| family.len() > 1) {
+        let with = |setting| {
+            let set = |&step| if family.contains(&step) { setting } else { step };
+            space.without_forbidden_repeats(&best.order.iter().map(set).collect::<Vec<_>>())
+        };
+        let orders: Vec<_> = family.iter().map(|&setting| with(setting)).collect();
+        let wanted = orders.par_iter().filter(|&it| *it != best.order && !limit.is_reached(suite));
+        let found: Vec<_> = wanted.filter_map(|it| suite.measure(it, limit.deadline)).collect();
+        found.into_iter().for_each(|candidate| best.keep_better(candidate));
+    }
+}
+
+/// Improves on `best` until the limit, on all threads.
+pub(super) fn search(
+    suite: &mut Suite<'_>,
+    space: &Space,
+    best: &mut Candidate,
+    limit: Limit,
+    seed: u64,
+    listener: &dyn Listener,
+) -> Result<(), NoBaseline> {
+    let mut random = Rng::with_seed(seed);
+    let wanderer = |_| Mutex::new(Wanderer { current: best.clone(), random: random.fork() });
+    let wanderers: Vec<_> = (0..rayon::current_num_threads()).map(wanderer).collect();
+    let best = Mutex::new(best);
+    loop {
+        let (full, is_full) = (suite.footprint() + MEMORY, AtomicBool::new(false));
+        rayon::broadcast(|thread| {
+            let mut wanderer = wanderers[thread.index()].lock().expect("each thread has its own");
+            while !limit.is_reached(suite) && !is_full.load(Relaxed) {
+                if wanderer.step(suite, space, &best, limit.deadline) {
+                    listener.advanced(0, 1);
+                }
+                is_full.fetch_or(suite.footprint() > full, Relaxed);
+            }
+        });
+        if limit.is_reached(suite) {
+            return Ok(());
+        }
+        suite.forget()?;
+    }
+}
+
+impl Limit {
+    fn is_reached(&self, suite: &Suite<'_>) -> bool {
+        suite.tries.load(Relaxed) >= self.tries || Instant::now() >= self.deadline
+    }
+}
+
+impl Wanderer {
+    /// Tries one neighbour, and says whether it gave other figures.
+    fn step(
+        &mut self,
+        suite: &Suite<'_>,
+        space: &Space,
+        best: &Mutex<&mut Candidate>,
+        deadline: Instant,
+    ) -> bool {
+        // A change matters to few of the programs, so it moves the mean of many less.
+        let scale = 1.0 / suite.programs.len() as f64;
+        let order = neighbour(&self.current.order, space, &mut self.random);
+        let allowance = -TEMPERATURE * scale * (1.0 - self.random.f64()).ln();
+        let found = suite.race(&order, &self.current, allowance, deadline);
+        let is_new = found.as_ref().is_some_and(|found| found.readings != self.current.readings);
+        let mut best = best.lock().expect("no thread panics with the best order");
+        if let Some(found) = found {
+            best.keep_better(found.clone());
+            let burden = |it: &Candidate| it.loss + STEP_COST * scale * it.order.len() as f64;
+            if burden(&found) <= burden(&self.current) + allowance {
+                self.current = found;
+            }
+        }
+        if self.current.loss > best.loss + LEASH * TEMPERATURE * scale {
+            self.current = best.clone();
+        }
+        is_new
+    }
+}

@@ -1,0 +1,142 @@
+//! One search from end to end, and how it shares out its time.
+//!
+//! It measures the starts, walks the space for as long as that looks worth it, and failing a proof
+//! goes on with the guided search. Time is kept back to shorten the best order and to verify it.
+
+use std::time::{Duration, Instant};
+
+use super::exact;
+use super::guided::{self, Limit};
+use super::shorten::{fit, shorten, simplify};
+use super::space::Space;
+use super::suite::{Candidate, Suite};
+use crate::experiment::Disagreement;
+use crate::failure::NoBaseline;
+use crate::subject::PassId;
+use crate::sweep::Listener;
+
+/// The share of the budget for the walk of a space without repeats, which is finite; of one with,
+/// which seldom is; and of a large one, which only a trivial program lets it finish.
+const WALK_SHARES: [f64; 3] = [0.8, 0.4, 0.01];
+/// The most of the time that is kept back for shortening.
+const SHORTENING_SHARE: f64 = 0.2;
+/// Tables of more bytes than this are packed, and too slow for the guided search.
+const WALK_LEFTOVERS: u64 = 16 << 20;
+/// As good as no limit.
+pub(super) const FOREVER: Duration = Duration::from_secs(u32::MAX as u64);
+
+/// Why a search has no result.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Abandoned {
+    #[error(transparent)]
+    Audit(#[from] Disagreement),
+    #[error("a baseline that had been right could not be made again")]
+    Baseline,
+}
+
+impl From<NoBaseline> for Abandoned {
+    fn from(_: NoBaseline) -> Abandoned {
+        Abandoned::Baseline
+    }
+}
+
+/// The best order, not yet verified.
+pub(super) struct Found {
+    pub best: Candidate,
+    /// What it is compared with: a named order that is in the space, or the baseline.
+    pub yardstick: Option<(String, Candidate)>,
+    /// Whether no sound order of the space is better, or as good and shorter.
+    pub is_proven: bool,
+    /// Whether it does worse without any one of its steps.
+    pub is_minimal: bool,
+}
+
+pub(super) struct Search<'s, 'a> {
+    pub suite: &'s mut Suite<'a>,
+    pub space: &'s Space,
+    pub deadline: Instant,
+    pub tries: Option<u64>,
+    pub seed: u64,
+    pub listener: &'s dyn Listener,
+}
+
+impl Search<'_, '_> {
+    pub fn run(mut self) -> Result<Found, Abandoned> {
+        let started = Instant::now();
+        let (name, first) = self.first_start().ok_or(Abandoned::Baseline)?;
+        let one_try = started.elapsed();
+        self.deadline = earlier(self.deadline, one_try + self.suite.time_to_verify(&first));
+        let yardstick = match name {
+            Some(name) => Some((name, first.clone())),
+            None => self.suite.measure(&[], self.deadline).map(|it| ("baseline".into(), it)),
+        };
+        let walked = self.walk()?;
+        if let (true, Some(best)) = (walked.is_complete, walked.best.clone()) {
+            return Ok(Found { best, yardstick, is_proven: true, is_minimal: true });
+        }
+        let mut best = self.guide(first, one_try)?;
+        walked.best.into_iter().for_each(|walked| best.keep_better(walked));
+        simplify(self.suite, self.space, &mut best, self.deadline);
+        let is_minimal = shorten(self.suite, &mut best, self.deadline);
+        Ok(Found { best, yardstick, is_proven: false, is_minimal })
+    }
+
+    /// The first start that is correct, however late it is, and failing that the baseline.
+    fn first_start(&self) -> Option<(Option<String>, Candidate)> {
+        let measure = |order: &[PassId]| self.suite.measure(order, Instant::now() + FOREVER);
+        let mut starts = self.space.starts.iter();
+        let start = starts.find_map(|start| Some((start.name.clone(), measure(&start.order)?)));
+        start.or_else(|| Some((Some("baseline".into()), measure(&[])?)))
+    }
+
+    fn walk(&mut self) -> Result<exact::Walked, Abandoned> {
+        let size = if self.space.is_small() { usize::from(self.space.has_repeats) } else { 2 };
+        let max_states = self.tries.map(|tries| (tries as f64 * WALK_SHARES[size]) as u64);
+        let walked =
+            exact::walk(self.suite, self.space, self.after(WALK_SHARES[size]), max_states)?;
+        if !walked.is_complete && self.suite.footprint() > WALK_LEFTOVERS {
+            self.suite.forget()?;
+        }
+        Ok(walked)
+    }
+
+    fn guide(&mut self, first: Candidate, one_try: Duration) -> Result<Candidate, Abandoned> {
+        // Each step is tried out about twice, and each try compiles about half of the order.
+        let shortening = one_try * first.order.len().clamp(1, self.space.longest().max(1)) as u32;
+        let deadline = earlier(self.deadline, shortening).max(self.after(1.0 - SHORTENING_SHARE));
+        let limit = Limit { deadline, tries: self.tries.unwrap_or(u64::MAX) };
+        let mut best = first;
+        for start in &self.space.starts {
+            self.mended(&start.order, deadline).into_iter().for_each(|it| best.keep_better(it));
+        }
+        fit(self.suite, &mut best, self.space.longest(), deadline);
+        if best.order.len() > self.space.longest() {
+            best = self.suite.measure(&[], Instant::now() + FOREVER).ok_or(Abandoned::Baseline)?;
+        }
+        guided::set_parameters(self.suite, self.space, &mut best, limit);
+        guided::search(self.suite, self.space, &mut best, limit, self.seed, self.listener)?;
+        Ok(best)
+    }
+
+    /// `order` if it is correct, and otherwise whatever is correct with one of its passes left out.
+    fn mended(&self, order: &[PassId], deadline: Instant) -> Vec<Candidate> {
+        let without = |family: &Vec<PassId>| {
+            let rest: Vec<_> = order.iter().copied().filter(|it| !family.contains(it)).collect();
+            (rest != order).then(|| self.suite.measure(&rest, deadline))?
+        };
+        match self.suite.measure(order, deadline) {
+            Some(correct) => vec![correct],
+            None => self.space.families.iter().filter_map(without).collect(),
+        }
+    }
+
+    /// The moment when this share of the time that is left has gone.
+    fn after(&self, share: f64) -> Instant {
+        let now = Instant::now();
+        now + self.deadline.saturating_duration_since(now).mul_f64(share)
+    }
+}
+
+fn earlier(moment: Instant, by: Duration) -> Instant {
+    moment.checked_sub(by).unwrap_or_else(Instant::now)
+}
