@@ -27,7 +27,8 @@ pub struct Effects {
 }
 
 impl Effects {
-    pub(crate) fn changed(&self) -> u64 {
+    /// The runs that left another correct program.
+    pub fn changed(&self) -> u64 {
         self.shrank + self.grew + self.same_size
     }
 

@@ -7,7 +7,7 @@ use crate::blame::{Cause, Symptom, blame};
 use crate::effects::Effects;
 use crate::experiment::{Experiment, Scrutiny};
 use crate::failure::{NoBaseline, Stage};
-use crate::graph::{Budget, Graph, Watcher, Witness};
+use crate::graph::{Budget, Graph, Halt, Watcher, Witness};
 use crate::judge::{Patience, consult_reference};
 use crate::program::Specimen;
 use crate::scorecard::{Scorecard, Scored, score};
@@ -103,6 +103,9 @@ impl<'a> Examiner<'a> {
             ..Examination::default()
         };
         let (mut witnesses, halt) = (graph.witnesses().to_vec(), &mut examination.coverage.halt);
+        if *halt != Some(Halt::Stopped) {
+            witnesses.extend(experiment.check_in_one_process(walk));
+        }
         let Scored { scorecard, witnesses: from_trials, halt: failed_audit } =
             score(specimen, &experiment, &mut graph, walk, halt.is_none());
         *halt = failed_audit.or(halt.take());

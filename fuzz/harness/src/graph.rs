@@ -15,7 +15,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::effects::Effects;
 use crate::experiment::{Disagreement, Experiment, Scrutiny};
-use crate::failure::Failure;
+use crate::failure::{Failure, Kind};
 use crate::judge::{Cost, Verdict};
 use crate::subject::{Fingerprint, PassId, Variant};
 
@@ -104,6 +104,9 @@ pub enum Halt {
     /// The watcher asked for it.
     #[error("it was stopped")]
     Stopped,
+    /// A variant is past a limit of phasefuzz, so it is not known to be right or wrong.
+    #[error("an order could not be judged: {0}")]
+    Unjudged(String),
     /// The fast path cannot be trusted.
     #[error(transparent)]
     Audit(Disagreement),
@@ -133,6 +136,15 @@ struct Node {
 enum Arrival {
     Known(Result<NodeId, Arc<Failure>>),
     New(Variant, Verdict),
+}
+
+impl Arrival {
+    fn failure(&self) -> Option<&Failure> {
+        match self {
+            Arrival::Known(Err(failure)) | Arrival::New(_, Err(failure)) => Some(failure),
+            Arrival::Known(Ok(_)) | Arrival::New(_, Ok(_)) => None,
+        }
+    }
 }
 
 /// The part of one program's graph that walks have asked for.
@@ -185,6 +197,12 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// Whether two nodes hold different code. A compiler of one command has a node for each order.
+    pub fn differ(&self, a: NodeId, b: NodeId) -> bool {
+        let code = |node| self.experiment.compilation().code_of(self.variant(node));
+        a != b && code(a) != code(b)
+    }
+
     /// The correct programs, in the order in which they were reached.
     pub fn nodes(&self) -> impl Iterator<Item = NodeId> + use<> {
         (0..self.nodes.len() as u32).map(NodeId)
@@ -203,7 +221,7 @@ impl<'a> Graph<'a> {
     /// Roughly the nanoseconds that an edge from `node` takes. It depends on counts alone.
     pub fn effort(&self, node: NodeId) -> u64 {
         let cost = self.cost(node);
-        cost.size * 50 + cost.executed / 4
+        self.experiment.subject().step_overhead() + cost.size * 50 + cost.executed / 4
     }
 
     /// The [`effort`](Graph::effort) of all the edges so far.
@@ -256,7 +274,7 @@ impl<'a> Graph<'a> {
                 return Err(Halt::Stopped);
             }
             let (batch, rest) = pending.split_at(self.room()?.min(pending.len()));
-            self.compute(batch).map_err(Halt::Audit)?;
+            self.compute(batch)?;
             pending = rest;
         }
         Ok(())
@@ -280,16 +298,21 @@ impl<'a> Graph<'a> {
         if room == 0 { Err(Halt::Budget(self.budget)) } else { Ok(BATCH.min(room as usize)) }
     }
 
-    fn compute(&mut self, batch: &[(NodeId, PassId)]) -> Result<(), Disagreement> {
-        let first_new = self.nodes.len();
+    fn compute(&mut self, batch: &[(NodeId, PassId)]) -> Result<(), Halt> {
+        let (first_new, mut halt) = (self.nodes.len(), None);
         let arrivals: Vec<Arrival> =
             batch.par_iter().map(|&(node, pass)| self.travel(node, pass)).collect();
         for (&(node, pass), arrival) in batch.iter().zip(arrivals) {
+            if let Some(limit) = arrival.failure().filter(|it| it.kind == Kind::Unjudged) {
+                halt.get_or_insert_with(|| Halt::Unjudged(limit.actual.clone()));
+                continue;
+            }
             let target = self.admit(arrival, Some((node, pass)));
             self.connect(node, pass, target);
         }
         self.judged_in_batch.clear();
-        self.audit_programs(first_new)
+        self.audit_programs(first_new).map_err(Halt::Audit)?;
+        halt.map_or(Ok(()), Err)
     }
 
     fn travel(&self, node: NodeId, pass: PassId) -> Arrival {
@@ -344,7 +367,7 @@ impl<'a> Graph<'a> {
         self.work = self.work.saturating_add(self.effort(node));
         self.edges[index] = target.as_ref().map_or(Edge::Wrong, |&target| Edge::To(target));
         match target {
-            Ok(target) if target == node => self.effects[pass.index()].unchanged += 1,
+            Ok(target) if !self.differ(node, target) => self.effects[pass.index()].unchanged += 1,
             Ok(target) => {
                 let (before, after) = (self.cost(node), self.cost(target));
                 self.effects[pass.index()].count_change(before, after);

@@ -212,6 +212,11 @@ pub trait Compilation: Send + Sync {
     /// the variant leaves undefined holds `junk`. A subject that has no other means gives none.
     fn build_independently(&self, variant: &Variant, junk: i64) -> Option<Executable>;
 
+    /// Equal for two variants that have the same code, even if later passes would treat them apart.
+    fn code_of(&self, variant: &Variant) -> Fingerprint {
+        variant.fingerprint
+    }
+
     /// The variant as text.
     fn listing(&self, variant: &Variant) -> String;
 

@@ -198,9 +198,7 @@ impl Summary {
     pub fn outside_passes_are_idle(&self) -> bool {
         let mut all = Effects::default();
         self.passes.iter().filter(|pass| pass.outside).for_each(|pass| all += pass.effects);
-        // To a compiler of one command every order is a change, so there the executables tell.
-        let changed = if self.simulations > self.programs { all.changed() } else { 0 };
-        all != Effects::default() && changed + all.broke == 0
+        all != Effects::default() && all.changed() + all.broke == 0
     }
 
     pub(crate) fn add_skipped(&mut self, program: &str, reason: String) {

@@ -166,7 +166,10 @@ pub fn flow_svg(graphs: &FlowGraphs) -> Result<String, TooLargeToDraw> {
     }
     // The library can only centre text, in a proportional font, so the code is written in here.
     let text = boxes.iter().map(|(node, lines)| svg_text(picture.pos(*node).bbox(false).0, lines));
-    Ok(svg.finalize().replace("</svg>", &format!("{}</svg>", String::from_iter(text))))
+    Ok(svg
+        .finalize()
+        .replace("<svg ", "<svg style=\"background:white\" ")
+        .replace("</svg>", &format!("{}</svg>", String::from_iter(text))))
 }
 
 /// A box with room for `lines`.

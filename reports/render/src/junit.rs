@@ -68,7 +68,7 @@ fn failure(finding: &Finding, standing: Standing) -> io::Result<TestCaseStatus> 
 fn passes(part: &Part) -> TestSuite {
     let of_pass = |PassSummary { name, effects, .. }: &PassSummary| {
         let mut status = TestCaseStatus::success();
-        if effects.shrank + effects.grew + effects.same_size == 0 {
+        if effects.changed() == 0 {
             status = TestCaseStatus::skipped();
             status.set_message("it changed no program");
         }

@@ -19,9 +19,11 @@ const MAX_WIDTH: usize = 2000;
 /// Writes the verdict, the findings, what has changed, and each sweep's coverage and scorecard.
 pub fn write_report_markdown(mut out: impl Write, report: &Report) -> io::Result<()> {
     let mut pieces = vec![format!("# phasefuzz: {}\n\n", escaped(&status::headline(report)))];
-    let opening = [status::gaps(report), status::totals(&report.summary)].concat();
-    let completeness = words(status::completeness(report));
-    pieces.push(block(&Block::List([opening, vec![completeness]].concat())));
+    let mut opening = status::warnings(report);
+    opening.extend(status::news(report));
+    opening.extend(status::totals(&report.summary));
+    opening.push(words(status::completeness(report)));
+    pieces.push(block(&Block::List(opening)));
     let findings = findings::sections(report).into_iter().map(findings::with_remark);
     pieces.extend(findings.chain(status::changes(report)).map(|it| section(&it, "##")));
     for (part, coverage) in report.sweeps.iter().zip(status::coverage(report)) {

@@ -21,7 +21,10 @@ pub fn write_sweep(mut out: impl Write, report: &Report) -> io::Result<()> {
     write_spaced(&mut out, &passes::unfired(summary).unwrap_or_default())?;
     // A few generated programs say too little to be worth the room.
     if !card.files.is_empty() {
-        write_sections(&mut out, passes::worth(card).into_iter().chain(programs::spreads(card)))?;
+        write_sections(
+            &mut out,
+            passes::worth(summary).into_iter().chain(programs::spreads(card)),
+        )?;
     }
     write_findings(&mut out, report)?;
     write_blocks(&mut out, &status::notes(summary))?;
@@ -73,7 +76,8 @@ fn write_findings(out: impl Write, report: &Report) -> io::Result<()> {
 
 fn write_verdict(mut out: impl Write, report: &Report) -> io::Result<()> {
     write_lines(&mut out, &status::totals(&report.summary))?;
-    write_lines(&mut out, &status::gaps(report))?;
+    write_lines(&mut out, status::news(report).as_slice())?;
+    write_lines(&mut out, &status::warnings(report))?;
     let broken = report.summary.broken_orders.filter(|&broken| broken > 0);
     let broken = broken.map(|it| format!(", {}", counted(it, "broken order"))).unwrap_or_default();
     writeln!(out, "{}{broken}. {}", status::headline(report), status::completeness(report))

@@ -47,7 +47,7 @@ function describePair(first, second, pair) {
   if (!pair) return [title, html("p", {}, "The sweep did not see this pair change a program.")];
   const fact = (label, relation, where) => {
     const [times, chances] = RELATIONS[relation](pair);
-    const share = chances ? `${grouped(times)} of ${counted(chances, "program")} ${where}` : "not seen";
+    const share = chances ? `${grouped(times)} of ${counted(chances, "distinct program")} ${where}` : "not seen";
     return html("p", {}, html("b", {}, label), ` ${share}`);
   };
   return [
@@ -71,8 +71,21 @@ function setUpHistogram(section, { sizes }) {
   return draw;
 }
 
-function histogram({ bins, yardstick }, isLogarithmic, width) {
-  const [height, left, right, top, bottom] = [240, 72, 18, 22, 40];
+// The last bin takes every larger size too.
+const LAST_BIN = 200;
+const nameOfBin = (bin) => `${bin === LAST_BIN ? "\u2265" : ""}${bin}%`;
+
+// A few round numbers from zero to at most `tallest`, evenly spaced on the scale.
+function roundNumbers(tallest, isLogarithmic) {
+  const digits = Math.floor(Math.log10(tallest));
+  const spaced = (step, last) => Array.from({ length: Math.floor(last / step) + 1 }, (_, at) => at * step);
+  if (isLogarithmic) return [0, ...spaced(Math.ceil((digits + 1) / 7), digits).map((power) => 10 ** power)];
+  const steps = [0.5, 1, 2].map((factor) => Math.ceil(factor * 10 ** digits));
+  return spaced(steps.find((step) => tallest / step <= 5), tallest);
+}
+
+function histogram({ bins, yardstick, yardstick_name }, isLogarithmic, width) {
+  const [height, left, right, top, bottom] = [240, 52, 18, 22, 40];
   const entries = Object.entries(bins).map(([bin, orders]) => [Number(bin), orders]);
   const marks = [100, yardstick ?? 100, ...entries.map(([bin]) => bin)];
   const least = Math.floor(Math.min(...marks) / 10) * 10;
@@ -84,25 +97,24 @@ function histogram({ bins, yardstick }, isLogarithmic, width) {
   const label = (text, x, y, anchor) => svg("text", { x, y, "text-anchor": anchor }, text);
 
   const parts = [];
-  const middle = Math.round(isLogarithmic ? Math.sqrt(tallest) : tallest / 2);
-  for (const orders of new Set([0, middle, tallest])) {
-    const text = orders.toLocaleString("en-US", { notation: orders < 1e6 ? "standard" : "compact" });
+  for (const orders of roundNumbers(tallest, isLogarithmic)) {
+    const text = orders.toLocaleString("en-US", { notation: orders < 1e15 ? "compact" : "scientific" });
     parts.push(svg("line", { x1: left, x2: x(most), y1: y(orders), y2: y(orders) }));
     parts.push(label(text, left - 8, y(orders) + 4, "end"));
   }
   const tick = 10 * Math.ceil(50 / Math.max(1, x(least + 10) - left));
   for (let share = least; share <= most; share += tick) {
-    parts.push(label(`${share}%`, x(share), y(0) + 16, "middle"));
+    if (share <= LAST_BIN) parts.push(label(nameOfBin(share), x(share), y(0) + 16, "middle"));
   }
   for (const [bin, orders] of entries) {
     const bar = Math.max(1, y(0) - y(orders));
     const box = { x: x(bin), y: y(0) - bar, width: (x(bin + 1) - x(bin)) * 0.85, height: bar };
-    parts.push(svg("rect", box, svg("title", {}, `${bin}%: ${counted(orders, "order")}`)));
+    parts.push(svg("rect", box, svg("title", {}, `${nameOfBin(bin)}: ${counted(orders, "order")}`)));
   }
   if (yardstick !== null) {
     const at = x(yardstick);
     parts.push(svg("line", { class: "mark", x1: at, x2: at, y1: top - 6, y2: y(0) }));
-    parts.push(label("the whole order", at, top - 10, "middle"));
+    parts.push(label(yardstick_name, at, top - 10, "middle"));
   }
   parts.push(label("orders", left - 8, top - 10, "end"));
   parts.push(label("size, as a share of the baseline's", (left + x(most)) / 2, height - 4, "middle"));

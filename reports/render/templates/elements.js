@@ -19,8 +19,11 @@ function show(element, children) {
   fill(element, {}, children);
 }
 
+// Keeps the choice, if it is still among the names.
 function offer(select, names) {
+  const chosen = Math.max(0, names.indexOf(select.value));
   show(select, names.map((name) => html("option", { value: name }, name)));
+  select.selectedIndex = chosen;
 }
 
 const grouped = (number) => number.toLocaleString("en-US");

@@ -57,24 +57,25 @@ function change(before, after) {
 }
 
 function setUpTour(section, { tours }) {
-  const { program, function: chosen, whole, back, next } = controlsOf(section);
+  const { program, function: chosen, form, whole, back, next } = controlsOf(section);
   const part = (selector) => section.querySelector(selector);
   const tour = () => tours[program.selectedIndex];
-  const linesAt = (stop) => stop.paragraphs.flatMap((at) => tour().paragraphs[at]);
   let current = 0;
 
   const drawFlow = () => {
     const graphs = tour().stops[current].graphs.map((at) => tour().graphs[at]);
-    const [name, blocks] = graphs[chosen.selectedIndex] ?? [];
+    const [, blocks] = graphs[chosen.selectedIndex] ?? [];
     const absent = "A flow graph needs RV64 assembly, and this listing is not that.";
-    part(".shape").textContent = blocks ? `${name}: ${counted(blocks.length, "block")}; loops are shaded` : "Flow graph";
+    part(".shape").textContent = blocks ? "Blocks and their lengths; loops are shaded" : "Flow graph";
     show(part(".flow"), [blocks ? flowGraph(blocks) : html("p", {}, absent)]);
   };
   const drawListing = () => {
-    const { stops, lines } = tour();
-    const rows = difference(linesAt(stops[Math.max(0, current - 1)]), linesAt(stops[current]));
+    const { stops, paragraphs, lines } = tour().forms[form.selectedIndex];
+    const linesAt = (stop) => stops[stop].flatMap((at) => paragraphs[at]);
+    const rows = difference(linesAt(Math.max(0, current - 1)), linesAt(current));
     const isWhole = whole.checked || current === 0;
     show(part("pre"), listing(rows.filter(([kind]) => !isWhole || kind !== "removed"), lines, isWhole));
+    if (!isWhole) part("pre").scrollTop = 0;
   };
   const visit = (at) => {
     const { stops, graphs } = tour();
@@ -82,9 +83,7 @@ function setUpTour(section, { tours }) {
     const size = counts.static === null ? [] : [counted(counts.static, "instruction")];
     const executed = counts.dynamic === null ? [] : [`${grouped(counts.dynamic)} executed`];
     part(".step").textContent = [step ? `After step ${step}, ${pass}` : "The baseline", ...size, ...executed].join(" \u00b7 ");
-    const [names, wanted] = [stops[at].graphs.map((graph) => graphs[graph][0]), chosen.value];
-    offer(chosen, names);
-    chosen.selectedIndex = Math.max(0, names.indexOf(wanted));
+    offer(chosen, stops[at].graphs.map((graph) => graphs[graph][0]));
     const buttons = section.querySelectorAll(".stops button");
     buttons.forEach((button, other) => button.setAttribute("aria-current", other === at));
     const list = part(".stops");
@@ -94,7 +93,8 @@ function setUpTour(section, { tours }) {
     drawFlow();
   };
   const begin = () => {
-    const { stops, broken_by: culprit } = tour();
+    const { stops, forms, broken_by: culprit } = tour();
+    offer(form, forms.map(({ name }) => name));
     const item = ({ pass, counts }, at) => {
       const before = stops[Math.max(0, at - 1)].counts;
       const changes = [change(before.static, counts.static), change(before.dynamic, counts.dynamic)];
@@ -110,7 +110,7 @@ function setUpTour(section, { tours }) {
   offer(program, tours.map(({ name }) => name));
   program.onchange = begin;
   chosen.onchange = drawFlow;
-  whole.onchange = drawListing;
+  form.onchange = whole.onchange = drawListing;
   back.onclick = () => visit(current - 1);
   next.onclick = () => visit(current + 1);
   begin();

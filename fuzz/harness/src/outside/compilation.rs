@@ -162,6 +162,10 @@ impl Compilation for OutsideCompilation<'_> {
         None
     }
 
+    fn code_of(&self, variant: &Variant) -> Fingerprint {
+        self.text(variant.parts[0]).fingerprint
+    }
+
     fn listing(&self, variant: &Variant) -> String {
         let text = &self.text(variant.parts[0]).bytes;
         if is_elf(text) { String::new() } else { String::from_utf8_lossy(text).into_owned() }

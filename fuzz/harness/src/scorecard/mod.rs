@@ -24,7 +24,7 @@ pub use self::pairs::Pair;
 pub use self::spread::{Extreme, Histogram, Spread};
 pub use self::study::Study;
 pub(crate) use self::study::{Scored, score};
-pub use self::tour::{Lines, Stop, Tour};
+pub use self::tour::{Listings, Recorder, Stop, Tour};
 
 /// By default, one generated program in this many is studied. A study takes as long as about ten
 /// programs do.

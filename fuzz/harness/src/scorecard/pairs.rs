@@ -87,21 +87,24 @@ struct Square {
 
 impl Square {
     fn count(&self, graph: &Graph<'_>, pair: &mut Pair) {
-        match (self.after_first != self.node, self.after_second != self.node) {
+        match (
+            graph.differ(self.node, self.after_first),
+            graph.differ(self.node, self.after_second),
+        ) {
             (false, false) => return,
             (false, true) => {}
             (true, false) => {
                 pair.idle += 1;
-                pair.enabled += u64::from(self.forwards != self.after_first);
+                pair.enabled += u64::from(graph.differ(self.after_first, self.forwards));
             }
             (true, true) => {
                 pair.active += 1;
-                pair.disabled += u64::from(self.forwards == self.after_first);
+                pair.disabled += u64::from(!graph.differ(self.after_first, self.forwards));
             }
         }
         let Some(backwards) = self.backwards else { return };
         pair.compared += 1;
-        if backwards != self.forwards {
+        if graph.differ(self.forwards, backwards) {
             let [this, other] = [self.forwards, backwards].map(|end| Counts::from(graph.cost(end)));
             pair.differed += 1;
             pair.smaller += u64::from(this.size < other.size);

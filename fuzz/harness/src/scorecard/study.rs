@@ -12,9 +12,10 @@ use rayon::prelude::*;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::measure::Counts;
-use super::tour::{Recorder, Tour};
-use super::{Profile, Scorecard, Spread, Stray, Trials, Yardstick, pairs};
+use super::tour::{Recorder, Stop, Tour};
+use super::{Profile, Scorecard, Spread, Stray, Trials, Worth, Yardstick, pairs};
 use crate::experiment::{Experiment, Scrutiny};
+use crate::failure::Kind;
 use crate::graph::{Budget, Edge, Graph, Halt, NodeId, Witness};
 use crate::program::Specimen;
 use crate::subject::{PassId, Variant, spell};
@@ -112,6 +113,7 @@ impl Student<'_, '_> {
             profile.trials.left_out = self.try_leaving_out(&whole, &trail, &mut wrong);
         }
         let tour = self.record_tour(&profile, &whole, &trail);
+        wrong.retain(|witness| witness.failure.kind != Kind::Unjudged);
         wrong.splice(..0, self.graph.witnesses()[known..].iter().cloned());
         self.finish(profile, tour, wrong)
     }
@@ -121,6 +123,9 @@ impl Student<'_, '_> {
         let (order, prefix) =
             (spell(subject, &self.study.yardstick), spell(subject, &self.walk.prefix));
         card.yardsticks.insert(Yardstick { is_o2: self.study.is_o2, order, prefix });
+        // A pass that broke every trial still has its row.
+        card.passes
+            .extend(spell(subject, &self.walk.set).into_iter().map(|it| (it, Worth::default())));
         card.count_trials(&profile);
         card.tours.extend(tour);
         if self.study.may_explore {
@@ -190,7 +195,7 @@ impl Student<'_, '_> {
     fn try_pairs(&mut self, node: NodeId) {
         self.try_each(&[node]);
         let targets = self.walk.set.iter().filter_map(|&pass| self.graph.target(node, pass));
-        self.try_each(&targets.filter(|&next| next != node).collect::<Vec<_>>());
+        self.try_each(&targets.filter(|&next| self.graph.differ(node, next)).collect::<Vec<_>>());
     }
 
     /// The counts after `order` without each pass. The orders that went wrong join `wrong`.
@@ -253,13 +258,30 @@ impl Student<'_, '_> {
         if broken_by.is_some_and(|pass| self.graph.edge(last, pass) == Edge::Unknown) {
             return None;
         }
-        let mut recorder = Recorder::default();
-        for step in (0..=steps).filter(|&step| step == 0 || trail[step] != trail[step - 1]) {
+        let (mut recorder, mut stops) = (Recorder::default(), Vec::new());
+        for step in
+            (0..=steps).filter(|&step| step == 0 || self.graph.differ(trail[step - 1], trail[step]))
+        {
             let pass = step.checked_sub(1).map_or("baseline", |at| self.spelling(order[at]));
             let listing = self.experiment.compilation().listing(self.graph.variant(trail[step]));
-            recorder = recorder.add(step, pass, self.counts(trail[step]), &listing)?;
+            let paragraphs = recorder.add(&listing);
+            stops.push(Stop {
+                step,
+                pass: pass.into(),
+                counts: self.counts(trail[step]),
+                paragraphs,
+            });
+            if listing.is_empty() || recorder.bytes() > Tour::MAX_BYTES {
+                return None;
+            }
         }
-        let broken_by = broken_by.map(|pass| self.spelling(pass).into());
-        Some(recorder.finish(profile, !self.study.is_file, broken_by))
+        Some(Tour {
+            is_generated: !self.study.is_file,
+            digest: profile.digest,
+            origin: profile.origin.clone(),
+            stops,
+            broken_by: broken_by.map(|pass| self.spelling(pass).into()),
+            listings: recorder.finish(),
+        })
     }
 }

@@ -10,31 +10,25 @@ use serde::{Deserialize, Serialize};
 
 use super::measure::Counts;
 
-/// A tour that would take more than about this many bytes to store is not kept.
-const MAX_BYTES: usize = 400 << 10;
 /// What it takes to store the number of a line or a paragraph.
 const BYTES_PER_NUMBER: usize = 5;
-
-/// Lines of text, as positions in [`Tour::lines`].
-pub type Lines = Vec<u32>;
 
 /// One program, step by step.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
 pub struct Tour {
     /// It comes first, so that files are kept before generated programs.
-    is_generated: bool,
+    pub is_generated: bool,
     /// That of its [`Profile`](super::Profile).
-    digest: u64,
+    pub digest: u64,
     /// A path, or the command that generates it.
     pub origin: String,
     /// The baseline, and then each step that changed the program.
     pub stops: Vec<Stop>,
     /// The pass at which the order went wrong, if it did.
     pub broken_by: Option<String>,
-    /// The distinct paragraphs.
-    pub paragraphs: Vec<Lines>,
-    /// The distinct lines.
-    pub lines: Vec<String>,
+    /// The text of the stops.
+    #[serde(flatten)]
+    pub listings: Listings,
 }
 
 /// The program after one step.
@@ -46,59 +40,62 @@ pub struct Stop {
     pub pass: String,
     /// Its size and run time.
     pub counts: Counts,
-    /// Its listing, as positions in [`Tour::paragraphs`].
+    /// Its listing, as positions in [`Listings::paragraphs`].
     pub paragraphs: Vec<u32>,
 }
 
+/// The parts that some listings are made of.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Debug, Serialize, Deserialize)]
+pub struct Listings {
+    /// The distinct paragraphs, as positions in `lines`.
+    pub paragraphs: Vec<Vec<u32>>,
+    /// The distinct lines.
+    pub lines: Vec<String>,
+}
+
 impl Tour {
+    /// A tour whose listings take more than about this much to store is not kept.
+    pub(super) const MAX_BYTES: usize = 400 << 10;
+
     /// The text of the program at `stop`.
     pub fn listing(&self, stop: &Stop) -> String {
-        let lines = stop.paragraphs.iter().filter_map(|&at| self.paragraphs.get(at as usize));
-        let lines = lines.flatten().filter_map(|&at| self.lines.get(at as usize));
+        let Listings { paragraphs, lines } = &self.listings;
+        let positions = stop.paragraphs.iter().filter_map(|&at| paragraphs.get(at as usize));
+        let lines = positions.flatten().filter_map(|&at| lines.get(at as usize));
         lines.flat_map(|line| [line, "\n"]).collect()
     }
 }
 
-/// A tour in the making.
+/// [`Listings`] in the making.
 #[derive(Default)]
-pub(super) struct Recorder {
-    stops: Vec<Stop>,
-    paragraphs: FxHashMap<Lines, u32>,
+pub struct Recorder {
+    paragraphs: FxHashMap<Vec<u32>, u32>,
     lines: FxHashMap<String, u32>,
     bytes: usize,
 }
 
 impl Recorder {
-    /// Adds a stop, unless the tour has grown too large.
-    pub fn add(mut self, step: usize, pass: &str, counts: Counts, listing: &str) -> Option<Self> {
+    /// Takes in `listing`, and gives the positions of its paragraphs.
+    pub fn add(&mut self, listing: &str) -> Vec<u32> {
         let mut paragraphs = Vec::new();
         for paragraph in listing.split_inclusive("\n\n") {
-            let mut number_line =
+            let number_line =
                 |line: &str| number(&mut self.lines, line.into(), line.len(), &mut self.bytes);
-            let lines: Lines = paragraph.lines().map(&mut number_line).collect();
+            let lines: Vec<u32> = paragraph.lines().map(number_line).collect();
             let bytes = lines.len() * BYTES_PER_NUMBER;
             paragraphs.push(number(&mut self.paragraphs, lines, bytes, &mut self.bytes));
         }
         self.bytes += paragraphs.len() * BYTES_PER_NUMBER;
-        self.stops.push(Stop { step, pass: pass.into(), counts, paragraphs });
-        (self.bytes <= MAX_BYTES).then_some(self)
+        paragraphs
     }
 
-    pub fn finish(
-        self,
-        profile: &super::Profile,
-        is_generated: bool,
-        broken_by: Option<String>,
-    ) -> Tour {
-        Tour {
-            is_generated,
-            digest: profile.digest,
-            origin: profile.origin.clone(),
-            stops: self.stops,
-            broken_by,
-            paragraphs: by_number(self.paragraphs),
-            lines: by_number(self.lines),
-        }
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// All that was taken in.
+    pub fn finish(self) -> Listings {
+        Listings { paragraphs: by_number(self.paragraphs), lines: by_number(self.lines) }
     }
 }
 

@@ -1,5 +1,7 @@
 //! One finding: the program, the order, what went wrong, and how to see it again.
 
+use std::path::Path;
+
 use phasefuzz_harness::report::Report;
 use phasefuzz_harness::summary::Finding;
 
@@ -45,7 +47,7 @@ pub fn by_urgency(report: &Report) -> Vec<(Standing, &Finding)> {
 }
 
 /// Whether the findings have to name their compilers.
-pub fn has_several_subjects(report: &Report) -> bool {
+fn has_several_subjects(report: &Report) -> bool {
     let ours = report.sweeps.iter().map(|part| &part.setup.subject);
     let mut subjects = ours.chain(report.summary.findings.iter().map(|it| &it.subject));
     subjects.next().is_some_and(|first| subjects.any(|other| other != first))
@@ -75,10 +77,11 @@ pub fn section(finding: &Finding) -> Section {
     let mut blocks =
         vec![Listing::block(Language::C, &finding.source), Block::Facts(facts(finding))];
     blocks.extend(finding.diff.iter().map(|diff| Listing::block(Language::Diff, diff)));
+    blocks.extend(finding.stderr.iter().map(|text| Listing::block(Language::Messages, text)));
     Section { title, blocks, is_detail: false }
 }
 
-pub fn headline(Finding { id, kind, culprit, .. }: &Finding) -> Text {
+fn headline(Finding { id, kind, culprit, .. }: &Finding) -> Text {
     code(id).words(format!(": {kind} in ")).code(culprit)
 }
 
@@ -95,11 +98,18 @@ fn facts(finding: &Finding) -> Vec<(&'static str, Text)> {
         facts.push(("latent", since.words(" of ").code(&latent.pass)));
     }
     facts.extend([("expected", code(&finding.expected)), ("actual", code(&finding.actual))]);
+    facts.push(("found in", code(&finding.origin)));
     if !finding.confirmed {
         let doubt = "the reference did not judge this program, so it may have undefined behaviour";
         facts.push(("caution", words(doubt)));
     }
     facts.push(("replay", code(format!("phasefuzz replay {}", shell_word(&finding.case)))));
+    if let Some(command) = &finding.command {
+        // The command names the case as it lies in its own folder.
+        let folder = Path::new(&finding.case).parent().and_then(Path::to_str);
+        let folder = shell_word(folder.filter(|it| !it.is_empty()).unwrap_or("."));
+        facts.push(("command", code(format!("cd {folder} && {command}"))));
+    }
     facts
 }
 

@@ -7,16 +7,16 @@ pub mod programs;
 pub mod status;
 
 use phasefuzz_harness::report::Part;
-use phasefuzz_harness::scorecard::{Measure, Scorecard};
+use phasefuzz_harness::scorecard::{ByMeasure, Measure, Ratios, Scorecard};
 use phasefuzz_harness::summary::Summary;
 
-use crate::outline::{Section, Text, code, words};
+use crate::outline::{Cell, Section, Text, code, words};
 
 /// All the tables of one sweep.
 pub fn scorecard(summary: &Summary) -> Vec<Section> {
     let card = &summary.scorecard;
     let sections = [
-        passes::worth(card),
+        passes::worth(summary),
         passes::cases(card),
         passes::effects(summary),
         passes::rules(summary),
@@ -44,12 +44,18 @@ fn name_of(measure: Measure) -> &'static str {
     }
 }
 
+/// The mean change of each measure in words, if either was measured.
+fn mean_changes(ratios: &ByMeasure<Ratios>) -> Option<String> {
+    let change = |it| Some(format!("{} {}", name_of(it), Cell::change(ratios[it].mean()?).text));
+    Measure::BOTH.into_iter().filter_map(change).reduce(|all, more| format!("{all}, {more}"))
+}
+
 /// The measures that the subject gives.
 fn measures(card: &Scorecard) -> Vec<Measure> {
     Measure::BOTH.into_iter().filter(|&measure| card.best[measure].programs > 0).collect()
 }
 
 /// What the order that passes are left out of is called.
-fn yardstick(card: &Scorecard) -> &'static str {
+pub fn yardstick(card: &Scorecard) -> &'static str {
     if card.yardsticks.iter().all(|it| it.is_o2) { "-O2" } else { "the given order" }
 }

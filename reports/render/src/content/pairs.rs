@@ -22,7 +22,10 @@ pub fn strongest(card: &Scorecard) -> Option<Section> {
     let relations: [(&str, Relation); 3] = [
         ("enables", |pair| (pair.enabled, pair.idle)),
         ("disables", |pair| (pair.disabled, pair.active)),
-        ("gives smaller code before", |pair| (pair.smaller, pair.compared)),
+        ("gives smaller code before", |pair| {
+            // Where the other order wins more often, it is the one to list.
+            (if pair.smaller * 2 > pair.differed { pair.smaller } else { 0 }, pair.compared)
+        }),
     ];
     let rows = relations.into_iter().flat_map(|(name, relation)| leaders(card, name, relation));
     let table = Sheet::block(&["first", "relation", "second", "times>", "of>", "share>"], rows);
@@ -37,7 +40,7 @@ pub fn strongest(card: &Scorecard) -> Option<Section> {
         grouped(count(|pair| pair.differed > 0)),
     );
     let blocks = vec![Block::Paragraph(words(about)), table];
-    (!card.pairs.is_empty()).then(|| Section::detail("Pairs of passes", blocks))
+    (!card.pairs.is_empty()).then(|| Section::detail("The strongest pairs of passes", blocks))
 }
 
 fn leaders(card: &Scorecard, name: &str, relation: Relation) -> Vec<Vec<Cell>> {

@@ -2,44 +2,51 @@
 
 use std::collections::BTreeMap;
 
+use phasefuzz_harness::effects::Effects;
 use phasefuzz_harness::scorecard::{Instance, Measure, Ratios, Scorecard, Worth};
 use phasefuzz_harness::summary::{PassSummary, RuleCount, Summary};
 
-use super::{measures, name_of, yardstick};
+use super::{mean_changes, measures, name_of, yardstick};
 use crate::outline::{Block, Cell, Section, Sheet, Text, code, order, words};
 use crate::text::{counted, grouped};
 
 /// Each pass's mean effect alone and when it is left out, the one that is missed most first.
-pub fn worth(card: &Scorecard) -> Option<Section> {
+pub fn worth(summary: &Summary) -> Option<Section> {
+    let (card, title) = (&summary.scorecard, "What each pass is worth");
     let measures = measures(card);
-    let (&last, title) = (measures.last()?, "What each pass is worth");
+    let &last = measures.last()?;
     if card.passes.is_empty() {
-        let why = "No program was scored. Sweeps score their files, and one generated program in ";
-        return Some(Section::new(
-            title,
-            vec![Block::Paragraph(words(why).code("--score-every N").words("."))],
-        ));
+        let why = words("No program was scored; see ").code("sweep --score-every").words(".");
+        return Some(Section::new(title, vec![Block::Paragraph(why)]));
     }
-    let headings = |trial| measures.iter().map(move |&it| format!("{} {trial}>", name_of(it)));
-    let headings = headings("if left out").chain(headings("alone"));
-    let headings = [vec!["pass".into()], headings.collect(), vec!["programs>".into()]].concat();
-    let mut passes = Vec::from_iter(&card.passes);
-    let rank = |it: &Worth| {
-        (it.left_out[last].mean().unwrap_or(0.0), -it.alone[last].mean().unwrap_or(1.0))
-    };
-    passes.sort_by(|a, b| rank(b.1).partial_cmp(&rank(a.1)).expect("counts are above zero"));
+    let mut headings = vec!["pass".to_owned()];
+    for trial in ["if left out", "alone"] {
+        headings.extend(measures.iter().map(|&it| format!("{} {trial}>", name_of(it))));
+    }
+    headings.extend(["programs>", "broke>"].map(String::from));
     let row = |(name, Worth { alone, left_out }): (&String, &Worth)| {
         let mut row = vec![code(name).into()];
         row.extend(measures.iter().map(|&it| mean(&left_out[it], Helps::ByRising)));
         row.extend(measures.iter().map(|&it| mean(&alone[it], Helps::ByFalling)));
         let programs = [left_out, alone].map(|it| it[last].programs);
         let text = words(programs.map(grouped).join(" / "));
-        row.push(Cell { text, ..Cell::count(programs[0] + programs[1]) });
+        row.extend([Cell { text, ..Cell::count(programs[0] + programs[1]) }, broke(summary, name)]);
         row
     };
-    let mut blocks = method(card);
-    blocks.push(Sheet::block(&headings, passes.into_iter().map(row)));
-    Some(Section::new(title, blocks))
+    let mut passes = Vec::from_iter(&card.passes);
+    passes.sort_by(|(_, a), (_, b)| {
+        let missed = |it: &Worth| it.left_out[last].mean().unwrap_or(0.0);
+        let alone = |it: &Worth| it.alone[last].mean().unwrap_or(1.0);
+        missed(b).total_cmp(&missed(a)).then(alone(a).total_cmp(&alone(b)))
+    });
+    let table = Sheet::block(&headings, passes.into_iter().map(row));
+    Some(Section::new(title, vec![method(card), table]))
+}
+
+fn broke(summary: &Summary, name: &str) -> Cell {
+    let pass = summary.passes.iter().find(|pass| pass.name == name);
+    let broke = pass.map_or(0, |pass| pass.effects.broke);
+    Cell { merit: if broke > 0 { -1.0 } else { 0.0 }, ..Cell::count(broke) }
 }
 
 /// The way in which a ratio shows that a pass is of use.
@@ -60,26 +67,20 @@ fn mean(ratios: &Ratios, helps: Helps) -> Cell {
 }
 
 /// Says exactly what the figures of [`worth`] cover.
-fn method(card: &Scorecard) -> Vec<Block> {
+fn method(card: &Scorecard) -> Block {
     let kinds = [(card.files.len() as u64, "file"), (card.generated_count, "generated program")];
     let kinds = kinds.iter().filter(|kind| kind.0 > 0).map(|&(count, noun)| counted(count, noun));
     let (programs, name) = (Vec::from_iter(kinds).join(" and "), yardstick(card));
-    let mut lines = vec![words(format!(
-        "Geometric means over {programs}. The last column counts those that were correct and quick \
-         enough to try: left out / alone."
-    ))];
-    let effect = |measure| {
-        let change = Cell::change(card.yardstick_effect[measure].mean()?).text;
-        Some(format!("{} {change}", name_of(measure)))
-    };
-    let effects = Vec::from_iter(Measure::BOTH.into_iter().filter_map(effect)).join(", ");
-    let left_out = format!("Left out: the change when {name} runs without the pass.");
-    let whole = (!effects.is_empty()).then(|| format!(" With every pass it gives {effects}."));
-    lines.push(words(left_out).words(whole.unwrap_or_default()));
+    let whole = mean_changes(&card.yardstick_effect).map(|it| format!(" All of it gives {it}."));
     let prefix = card.yardsticks.first().map(|it| &it.prefix).filter(|it| !it.is_empty());
     let start = prefix.map_or(words("the baseline"), |it| words("the prefix ").then(order(it)));
-    lines.push(words("Alone: the change when it is the only pass after ").then(start).words("."));
-    vec![Block::List(lines)]
+    Block::List(vec![
+        words(format!("Geometric means of instruction counts over {programs}.")),
+        words(format!("Left out: {name} without the pass, so a rise is what it is worth."))
+            .words(whole.unwrap_or_default()),
+        words("Alone: as the only pass after ").then(start).words(", so a fall is a gain."),
+        words("Programs: those that were correct, and quick enough to try, left out / alone."),
+    ])
 }
 
 /// The programs for which each pass does most and least.
@@ -118,18 +119,35 @@ pub fn effects(summary: &Summary) -> Option<Section> {
     Some(Section::detail("How often each pass shrinks, grows or breaks code", blocks))
 }
 
+/// A column of [`effects_table`].
+type Outcome = (&'static str, fn(&Effects) -> u64);
+
 pub fn effects_table(summary: &Summary) -> Option<Block> {
-    let headings =
-        ["pass", "shrank>", "grew>", "same size>", "left alone>", "broke>", "faster>", "slower>"];
-    let row = |PassSummary { name, effects: it, .. }: &PassSummary| {
-        let counts =
-            [it.shrank, it.grew, it.same_size, it.unchanged, it.broke, it.faster, it.slower];
-        [code(name).into()].into_iter().chain(counts.map(Cell::count)).collect()
+    let mut all = Effects::default();
+    summary.passes.iter().for_each(|pass| all += pass.effects);
+    // Results from before there were scorecards have only the effects to show what was counted.
+    let was_counted = |measure, moves| moves > 0 || summary.scorecard.best[measure].programs > 0;
+    let mut columns: Vec<Outcome> = match was_counted(Measure::Size, all.shrank + all.grew) {
+        true => vec![
+            ("shrank>", |it| it.shrank),
+            ("grew>", |it| it.grew),
+            ("same size>", |it| it.same_size),
+        ],
+        false => vec![("changed>", |it| it.same_size)],
     };
-    let mut passes = Vec::from_iter(&summary.passes);
+    columns.extend::<[Outcome; 2]>([("left alone>", |it| it.unchanged), ("broke>", |it| it.broke)]);
+    if was_counted(Measure::Executed, all.faster + all.slower) {
+        columns.extend::<[Outcome; 2]>([("faster>", |it| it.faster), ("slower>", |it| it.slower)]);
+    }
+    let headings = Vec::from_iter(["pass"].into_iter().chain(columns.iter().map(|it| it.0)));
+    let row = |pass: &PassSummary| {
+        let counts = columns.iter().map(|(_, count)| Cell::count(count(&pass.effects)));
+        [code(&pass.name).into()].into_iter().chain(counts).collect()
+    };
+    let mut passes =
+        Vec::from_iter(summary.passes.iter().filter(|it| it.effects != Effects::default()));
     passes.sort_by_key(|pass| &pass.name);
-    let has_rows = summary.programs > 0 && !passes.is_empty();
-    has_rows.then(|| Sheet::block(&headings, passes.into_iter().map(row)))
+    (!passes.is_empty()).then(|| Sheet::block(&headings, passes.into_iter().map(row)))
 }
 
 /// The counters of each pass that has any, summed over its parameters.

@@ -2,7 +2,7 @@
 
 use phasefuzz_harness::scorecard::{Extreme, Histogram, Measure, Profile, Scorecard, Spread};
 
-use super::{measures, name_of, yardstick};
+use super::{mean_changes, measures, name_of, yardstick};
 use crate::outline::{Block, Cell, Section, Sheet, code, order, words};
 use crate::text::{counted, grouped};
 
@@ -23,15 +23,12 @@ pub fn sizes(card: &Scorecard) -> Option<Section> {
     };
     let row = [0, 5, 25, 50, 75, 95, 100].into_iter().map(point).collect::<Option<_>>()?;
     let headings = ["least>", "5th percentile>", "25th>", "median>", "75th>", "95th>", "greatest>"];
-    let best = |measure| {
-        Some(format!("{} {}", name_of(measure), Cell::change(card.best[measure].mean()?).text))
-    };
     let about = format!(
         "The sizes that {} of {} gave, as a share of each baseline's. In the geometric mean, a \
          program's best order gave {}.",
         counted(card.sizes.total(), "correct order"),
         counted(card.best.size.programs, "program"),
-        Vec::from_iter(Measure::BOTH.into_iter().filter_map(best)).join(", "),
+        mean_changes(&card.best)?,
     );
     let blocks = vec![Block::Paragraph(words(about)), Sheet::block(&headings, [row])];
     Some(Section::new("Sizes over orders", blocks))

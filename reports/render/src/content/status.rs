@@ -1,7 +1,7 @@
 //! The verdict, what has changed since earlier results, and exactly what was covered.
 
 use phasefuzz_harness::report::{Comparison, Part, Report, Verdict};
-use phasefuzz_harness::scorecard::{Gain, Shrunk};
+use phasefuzz_harness::scorecard::{Gain, Shrunk, Stray};
 use phasefuzz_harness::summary::Summary;
 
 use super::{findings, label, name_of, yardstick};
@@ -33,9 +33,24 @@ pub fn without_findings(summary: &Summary, is_inconclusive: bool) -> &'static st
     }
 }
 
-/// The reasons why finding nothing would say too little.
-pub fn gaps(report: &Report) -> Vec<Text> {
-    report.gaps().iter().map(|gap| words("Warning: ").words(gap).words(".")).collect()
+/// What must be read beside the verdict: why it may say too little, and what it does not count.
+pub fn warnings(report: &Report) -> Vec<Text> {
+    let card = &report.summary.scorecard;
+    let stray = card.stray.as_ref().map(|Stray { program, order: passes, actual }| {
+        let programs = counted(card.stray_count, "program");
+        let start = format!("the scorecard broke {programs} with orders that were not asked for: ");
+        words(start).then(order(passes)).words(" on ").code(program).words(" gave ").code(actual)
+    });
+    let warnings = report.gaps().into_iter().map(words).chain(stray);
+    warnings.map(|warning| words("Warning: ").then(warning).words(".")).collect()
+}
+
+/// What has changed since the earlier results, in one sentence.
+pub fn news(report: &Report) -> Option<Text> {
+    let Comparison { new, fixed, gains, .. } = report.against.as_ref()?;
+    let [new, fixed, shrunk] = [new.len(), fixed.len(), gains.shrunk.len()].map(|it| it as u64);
+    let (new, shrunk) = (counted(new, "new finding"), counted(shrunk, "smaller gain"));
+    Some(words(format!("Since the earlier results: {new}, {fixed} fixed, {shrunk}.")))
 }
 
 /// A sentence that says whether every order that was asked for was judged.
@@ -73,12 +88,6 @@ pub fn totals(summary: &Summary) -> Vec<Text> {
         let programs = counted(summary.unconfirmed, "program");
         let doubt = "the baseline was the only judge, without the reference";
         lines.push(words(format!("For {programs} {doubt}.")));
-    }
-    if let Some(stray) = &summary.scorecard.stray {
-        let programs = counted(summary.scorecard.stray_count, "program");
-        let start = format!("The scorecard broke {programs} with orders that were not asked for: ");
-        let example = order(&stray.order).words(" on ").code(&stray.program).words(" gave ");
-        lines.push(words(start).then(example).code(&stray.actual).words("."));
     }
     lines
 }

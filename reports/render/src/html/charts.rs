@@ -6,7 +6,7 @@ use phasefuzz_harness::scorecard::{Histogram, Pair, Scorecard};
 use serde::Serialize;
 
 use super::tour::Itinerary;
-use crate::content::{pairs, programs};
+use crate::content::{pairs, programs, yardstick};
 use crate::text::printable;
 
 #[derive(Serialize)]
@@ -16,7 +16,7 @@ pub struct Charts<'a> {
     pairs: Vec<(usize, usize, [u64; 8])>,
     /// Of all programs, and then of each.
     sizes: Vec<Sizes<'a>>,
-    tours: Vec<Itinerary<'a>>,
+    tours: Vec<Itinerary>,
 }
 
 #[derive(Serialize)]
@@ -25,6 +25,7 @@ struct Sizes<'a> {
     bins: &'a Histogram,
     /// Where `-O2`, or the given order, stands among them.
     yardstick: Option<f64>,
+    yardstick_name: &'static str,
 }
 
 impl<'a> Charts<'a> {
@@ -38,12 +39,18 @@ impl<'a> Charts<'a> {
             let counts = [idle, enabled, active, disabled, compared, differed, smaller, faster];
             (position(first), position(second), counts)
         };
-        let mut sizes =
-            vec![Sizes { name: "All programs".into(), bins: &card.sizes, yardstick: None }];
+        let yardstick_name = yardstick(card);
+        let mut sizes = vec![Sizes {
+            name: "All programs".into(),
+            bins: &card.sizes,
+            yardstick: None,
+            yardstick_name,
+        }];
         sizes.extend(programs::by_name(card).into_iter().map(|it| {
             Sizes {
                 name: printable(&it.origin),
                 bins: &it.spread.sizes,
+                yardstick_name,
                 yardstick: (it.trials.yardstick.size.zip(it.baseline.size))
                     .map(|(size, baseline)| size as f64 * 100.0 / baseline as f64),
             }

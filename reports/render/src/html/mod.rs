@@ -26,7 +26,8 @@ pub fn write_report_html(mut out: impl Write, report: &Report) -> io::Result<()>
         verdict: verdict_word(report),
         headline: status::headline(report),
         completeness: status::completeness(report),
-        gaps: status::gaps(report),
+        news: status::news(report),
+        warnings: status::warnings(report),
         figures: figures(report),
         findings: findings::sections(report),
         changes: status::changes(report),
@@ -45,7 +46,8 @@ struct Page {
     verdict: &'static str,
     headline: String,
     completeness: String,
-    gaps: Vec<Text>,
+    news: Option<Text>,
+    warnings: Vec<Text>,
     figures: Vec<(String, &'static str)>,
     findings: Vec<(Standing, Section)>,
     changes: Option<Section>,
@@ -68,7 +70,7 @@ impl Card {
     fn new((part, charts): (&Part, &Charts<'_>)) -> Card {
         let (summary, card) = (&part.summary, &part.summary.scorecard);
         let passes = [
-            passes::worth(card),
+            passes::worth(summary),
             passes::cases(card),
             passes::effects(summary),
             passes::rules(summary),
