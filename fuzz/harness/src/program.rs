@@ -48,6 +48,11 @@ impl Runtime {
         Runtime::new(None, &self.files)
     }
 
+    /// The prelude, and the files.
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.prelude.iter().chain(&self.files).cloned().collect()
+    }
+
     /// Whether it adds nothing.
     pub fn is_empty(&self) -> bool {
         self.prelude.is_none() && self.files.is_empty()

@@ -146,3 +146,29 @@ fn a_sweep_that_stopped_at_a_finding_is_no_all_clear_once_that_is_known() {
     sandbox.json(&format!("sweep sum.c plain.c {BUGGY} --fail-fast"), 1);
     sandbox.json("report --known known.txt", 2);
 }
+
+#[test]
+fn several_compilers_keep_their_own_findings_and_only_the_user_says_how_to_run_them() {
+    let sandbox = with_programs();
+    let write_compiler = |name: &str, flags: &str| {
+        let binary = env!("CARGO_BIN_EXE_phasefuzz");
+        sandbox.write(name, format!("exec '{binary}' cc {flags} \"$@\""));
+    };
+    ["one", "two"].iter().for_each(|name| write_compiler(name, "--fault dce-stores"));
+    let compilers = "--cc 'sh one {in} --passes {passes}' --cc 'sh two {in} --passes {passes}'";
+    let sweep = format!("sweep sum.c --passes dce,isel --no-reduce {compilers}");
+    let first = sandbox.json(&format!("{sweep} --out old"), 1);
+    let findings = first["findings"].as_array().unwrap();
+    assert_eq!((findings.len(), &findings[0]["id"]), (2, &findings[1]["id"]));
+    assert_eq!(sandbox.json("report old", 1), first);
+    assert_eq!(sandbox.json(&format!("{sweep} --out old --resume"), 1), first);
+
+    write_compiler("two", "");
+    assert_refused(&sandbox, &format!("{sweep} --out old --resume"), "the subject's settings");
+    sandbox.json("sweep plain.c --passes dce --out new", 0);
+    let unaided = sandbox.json("report new --against old", 1);
+    assert_eq!(ids(&unaided["against"]["undecided"]).len(), 2);
+    let aided = sandbox.json(&format!("report new --against old {compilers}"), 1);
+    assert_eq!(aided["findings"][0]["subject"], findings[0]["subject"]);
+    assert_eq!(aided["against"]["fixed"][0]["subject"], findings[1]["subject"]);
+}

@@ -206,6 +206,8 @@ fn what_does_not_match_is_refused_by_name() {
     ] {
         is_refused(flag, &format!("  {} is ", flag.split(' ').next().unwrap()));
     }
+    sandbox.write("course.h", "int input(void);");
+    is_refused("--prelude course.h", "--prelude with --link is course.h");
     is_refused("--without floats", "the generator is");
     assert_eq!(sandbox.json(&format!("{sweep} --resume --jobs 3"), 0), first);
     for (name, reason) in [("y.c", "y.c is new"), ("x.c.stdin", "x.c, its"), ("x.h", "x.c, its")] {

@@ -141,6 +141,10 @@ impl Part {
             [one] => gaps.push(format!("shard {one} is missing beside {folder}")),
             more => gaps.push(format!("shards {} are missing beside {folder}", more.join(", "))),
         }
+        if self.summary.outside_passes_are_idle() {
+            let advice = "check the command, and that it is given the passes";
+            gaps.push(format!("no outside pass ever changed a program in {folder}; {advice}"));
+        }
         if gaps.is_empty() && self.summary.means_nothing() {
             gaps.push(format!("too little was checked in {folder} to say anything"));
         }

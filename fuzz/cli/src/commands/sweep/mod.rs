@@ -184,21 +184,27 @@ impl Args {
         );
         let passes = chosen.set(subject).map_err(Error::msg)?;
         let is_default = orders.is_none() && self.depth.is_none() && chosen.is_default();
-        let extras = subject.extras(is_default).map_err(Error::msg)?;
+        let mut extras = subject.extras(is_default).map_err(Error::msg)?;
+        // Only the default mix walks the opening, but the scorecard leaves each pass out of it.
+        if !is_default
+            && orders != Some(Orders::Fixed)
+            && chosen.is_default()
+            && let Some(o2) = subject.named_order("O2")
+            && o2.iter().any(|pass| subject.default_set().contains(pass))
+        {
+            extras.opening = subject.enlist_named(&o2).map_err(Error::msg)?;
+        }
         let mut enlist = |orders: &[String]| {
             let passes: Vec<_> = orders.iter().flat_map(|order| spelling::split(order)).collect();
             subject.enlist_named(&passes).map_err(Error::msg)
         };
+        let usual_period = if self.fail_fast { 0 } else { scorecard::DEFAULT_PERIOD };
         Ok(Request {
             orders,
             passes,
             extras,
             depth: self.depth,
-            score_every: self.score_every.unwrap_or(if self.fail_fast {
-                0
-            } else {
-                scorecard::DEFAULT_PERIOD
-            }),
+            score_every: self.score_every.unwrap_or(usual_period),
             required: enlist(&self.require)?,
             prefix: enlist(self.prefix.as_slice())?,
         })

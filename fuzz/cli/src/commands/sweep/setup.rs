@@ -28,6 +28,8 @@ impl Shared<'_> {
         let flag = |is_on: bool| is_on.then(|| "on".into());
         let passes = |order: &[PassId]| Some(spell(examiner.subject, order).join(","));
         let time = generation.and_then(|it| it.time).map(humantime::format_duration);
+        let runtime = Input::all(&examiner.subject.runtime().paths(), c_options);
+        let runtime = runtime.iter().map(|Input { name, digest }| format!("{name} {digest}"));
         let settings = [
             ("the subject's version", Some(identity.version)),
             ("the subject's settings", Some(identity.settings)),
@@ -35,6 +37,9 @@ impl Shared<'_> {
             ("--random", generation.and_then(|it| text(&it.count?))),
             ("--time", time.and_then(|time| text(&time))),
             ("--passes", passes(&request.passes)),
+            ("the opening order", passes(&request.extras.opening)),
+            ("the set of varied passes", passes(&request.extras.variations)),
+            ("--prelude with --link", Some(Vec::from_iter(runtime).join(", "))),
             ("--orders", request.orders.map(spell_orders)),
             ("--depth", request.depth.and_then(|depth| text(&depth))),
             ("--require", passes(&request.required)),
