@@ -12,7 +12,7 @@ use phasefuzz_asm::parse::{BinaryOp, Directive, Expr, Instruction, Modifier, Nam
 use phasefuzz_isa::{self as isa, Format, Op, Rounding};
 use rustc_hash::FxHashMap;
 
-use super::convention::{Conventions, SIGNATURE};
+use super::convention::{Conventions, SIGNATURE, quiet_comparison};
 use super::outline::{Content, Outline, Referrer, SourceFunction};
 use super::{Obstacle, Symbols};
 use crate::ir::{
@@ -31,7 +31,17 @@ pub(super) struct Body {
     pub(super) labels: String,
 }
 
+/// Where the address goes in an access such as `sw a0, x, t0`.
+#[derive(Clone, Copy, PartialEq)]
+enum Scratch {
+    /// In a register that finalize finds unused.
+    Spare,
+    /// In the register that the access names, which costs one more instruction.
+    Named,
+}
+
 struct Translator<'a, 'b> {
+    scratch: Scratch,
     conventions: &'b Conventions<'a>,
     symbols: &'b mut Symbols,
     /// The labels that are jumped to.
@@ -60,8 +70,22 @@ pub(super) fn lift<'a>(
     conventions: &Conventions<'a>,
     symbols: &mut Symbols,
 ) -> Result<Body, Obstacle> {
+    let body = lift_with(Scratch::Spare, source, outline, conventions, symbols)?;
+    match body.lacks_scratch() {
+        true => lift_with(Scratch::Named, source, outline, conventions, symbols),
+        false => Ok(body),
+    }
+}
+
+fn lift_with<'a>(
+    scratch: Scratch,
+    source: &SourceFunction<'a>,
+    outline: &Outline<'a>,
+    conventions: &Conventions<'a>,
+    symbols: &mut Symbols,
+) -> Result<Body, Obstacle> {
     let (tabled, labels) = check_labels(source, outline)?;
-    let is_float = |instruction: &Instruction| matches!(instruction, Instruction::Plain(it) if matches!(it.op.kind(), isa::Kind::Float | isa::Kind::FloatDivide));
+    let is_float = |instruction: &Instruction| matches!(instruction, Instruction::Plain(it) if matches!(it.op.kind(), isa::Kind::Float | isa::Kind::FloatDivide | isa::Kind::FloatMove));
     if conventions.uses_float_environment && source.instructions().any(is_float) {
         return Err("the program changes the rounding mode or reads the exception flags");
     }
@@ -70,6 +94,7 @@ pub(super) fn lift<'a>(
     let starts = vec![BlockId::ENTRY; blocks.len()];
     let (high_offsets, pc_relative, done, open) = Default::default();
     let mut translator = Translator {
+        scratch,
         conventions,
         symbols,
         blocks,
@@ -184,6 +209,11 @@ impl<'a> Translator<'a, '_> {
             }
         }
         while let [content, rest @ ..] = code {
+            if let Some(comparison) = quiet_comparison(code) {
+                self.plain(comparison)?;
+                code = &code[3..];
+                continue;
+            }
             code = rest;
             match content {
                 Content::Label(label) if !self.pc_relative.contains_key(label) => {
@@ -296,7 +326,11 @@ impl<'a> Translator<'a, '_> {
                 self.jump(inst, is_whole.then_some(target).ok_or(UNKNOWN_TARGET)?)?;
             }
             Instruction::PcRelative(inst, target) => {
-                let address = self.address(displaced(target)?)?;
+                let mut address = self.address(displaced(target)?)?;
+                if self.scratch == Scratch::Named && inst.rd != inst.rs1 {
+                    self.emit(Kind::Addr { rd: inst.rs1.into(), address });
+                    address = Base::Reg(inst.rs1.into()).into();
+                }
                 self.access(inst, address)?;
             }
             Instruction::Symbolic(inst, modifier, value) => {

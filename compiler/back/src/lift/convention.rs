@@ -6,7 +6,7 @@ use phasefuzz_isa::{self as isa, Csr, Op};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::body::Body;
-use super::outline::{Outline, Referrer, SourceFunction};
+use super::outline::{Content, Outline, Referrer, SourceFunction};
 use super::{Obstacle, Symbols};
 use crate::analysis::{Cfg, Liveness};
 use crate::ir::{
@@ -67,6 +67,34 @@ fn registers(instruction: &Instruction) -> (RegSet, RegSet) {
     }
 }
 
+/// The comparison that `code` starts with, between `frflags` and `fsflags`. That is how compilers
+/// write one that raises no exception, which matters only to a program that reads the flags.
+pub(super) fn quiet_comparison<'a>(code: &[&'a Content]) -> Option<&'a isa::Inst> {
+    let plain = |at: usize| match code.get(at)? {
+        Content::Instruction(Instruction::Plain(inst)) => Some(inst),
+        _ => None,
+    };
+    let on_flags = |op, rd, rs| isa::Inst::immediate(op, rd, rs, Csr::Fflags as i32);
+    let (read, zero) = (plain(0).filter(|read| read.op == Op::Csrrs)?, isa::Reg::ZERO);
+    let is_bracket = *read == on_flags(Op::Csrrs, read.rd, zero)
+        && *plain(2)? == on_flags(Op::Csrrw, zero, read.rd);
+    plain(1).filter(|it| {
+        is_bracket && it.rd != read.rd && matches!(it.op, Op::FltS | Op::FltD | Op::FleS | Op::FleD)
+    })
+}
+
+/// Whether a function changes the rounding mode or reads the exception flags.
+fn uses_float_registers(function: &SourceFunction) -> bool {
+    let code: Vec<&Content> = function.code().collect();
+    let is_use = |instruction: &&Instruction| {
+        let registers = [Csr::Frm, Csr::Fcsr, Csr::Fflags].map(|csr| csr as i32);
+        matches!(instruction, Instruction::Plain(inst)
+            if inst.op.extension() == isa::Extension::Zicsr && registers.contains(&inst.imm))
+    };
+    function.instructions().filter(is_use).count()
+        > 2 * code.windows(3).filter_map(quiet_comparison).count()
+}
+
 impl<'a> Conventions<'a> {
     pub(super) fn find(outline: &Outline<'a>) -> Conventions<'a> {
         let instructions = || outline.functions().flat_map(SourceFunction::instructions);
@@ -89,13 +117,12 @@ impl<'a> Conventions<'a> {
             }
             written.insert(function.name, own);
         }
-        let sets_mode = |instruction: &Instruction| matches!(instruction, Instruction::Plain(inst) if inst.op.extension() == isa::Extension::Zicsr && [Csr::Frm as i32, Csr::Fcsr as i32].contains(&inst.imm));
         let calls_fenv = ["fesetround", "fesetenv", "fetestexcept", "fegetexceptflag"]
             .iter()
             .any(|name| outline.referrers.contains_key(name));
         let mut conventions = Conventions {
             written,
-            uses_float_environment: calls_fenv || instructions().any(sets_mode),
+            uses_float_environment: calls_fenv || outline.functions().any(uses_float_registers),
         };
         let mut pending: Vec<&str> = callers.keys().copied().collect();
         while let Some(callee) = pending.pop() {

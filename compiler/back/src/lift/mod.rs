@@ -123,21 +123,21 @@ impl Symbols {
 }
 
 impl Body {
-    /// Finalize cannot save a scratch register here, so code that may need one must leave one unused.
     fn checked(self, module: &Module) -> Result<Body, Obstacle> {
+        verify(&self.function, module).map_err(|invalid| invalid.problem)?;
+        if self.lacks_scratch() { Err("it leaves no temporary register unused") } else { Ok(self) }
+    }
+
+    /// Finalize cannot save a scratch register here, so code that may need one must leave one unused.
+    fn lacks_scratch(&self) -> bool {
         let function = &self.function;
-        verify(function, module).map_err(|invalid| invalid.problem)?;
         let needs_scratch = function.size() > MAX_SIZE_WITHOUT_SCRATCH
             || function
                 .blocks
                 .values()
                 .any(|block| matches!(block.terminator, Terminator::Table { .. }))
             || function.insts().any(|inst| may_need_scratch(&inst.kind));
-        let spare = (function.clobbers & convention::SCRATCH) - function.mentioned();
-        if needs_scratch && spare.is_empty() {
-            Err("it leaves no temporary register unused")
-        } else {
-            Ok(self)
-        }
+        needs_scratch
+            && ((function.clobbers & convention::SCRATCH) - function.mentioned()).is_empty()
     }
 }

@@ -67,3 +67,16 @@ fn an_instruction_that_the_ir_lacks_keeps_only_its_function_as_text() {
     assert_eq!(unlifted, ["f"]);
     assert!(text.contains("f:; li t3,0") && text.ends_with("g:; ret"), "{text}");
 }
+
+#[test]
+fn a_quiet_comparison_is_lifted_unless_the_program_reads_the_flags() {
+    let text = ".globl f, g; f: li t3,0; frflags a4; flt.d a0,fa0,fa1; fsflags a4; ret";
+    assert!(after("dce", text).0.ends_with("f:; flt.d a0, fa0, fa1; ret"));
+    assert_eq!(after("dce", &format!("{text}; g: frflags a0; ret")).1, ["f", "g"]);
+}
+
+#[test]
+fn a_function_with_no_register_to_spare_keeps_the_one_that_its_store_names() {
+    let text = ".globl f; f: li t2,0; li t3,0; li t4,0; li t5,0; li t6,0; sw a0,x,a1; ret; .data; x: .word 0";
+    assert!(after("dce", text).0.contains("f:; lla a1, x; sw a0, 0(a1); ret"));
+}
