@@ -129,11 +129,14 @@ fn bisect_by_limit(
     pass: PassId,
     is_wrong: impl Fn(u64, &Variant) -> bool,
 ) -> Option<Guilty> {
-    let apply = |limit| experiment.compilation().apply_afresh(input, pass, limit);
-    let (mut right, mut wrong) = (0, apply(None));
+    if experiment.subject().passes()[pass.index()].rules.is_empty() {
+        return None;
+    }
+    let apply = |limit| experiment.compilation().apply_afresh(input, pass, Some(limit));
+    let (mut right, mut wrong) = (0, apply(u64::MAX));
     while wrong.rewrites > right + 1 {
         let middle = right.midpoint(wrong.rewrites);
-        let partial = apply(Some(middle));
+        let partial = apply(middle);
         if partial.variant.as_ref().is_ok_and(|variant| !is_wrong(middle, variant)) {
             right = middle;
         } else if partial.rewrites <= middle {

@@ -11,6 +11,7 @@ use crate::program::Runtime;
 use crate::saved::CannotRun;
 use crate::spelling::{self, name_of};
 use crate::subject::{PassId, Subject};
+use crate::user::{Extended, UserPass};
 
 /// The compilers that the user named. With none, it is the built-in one.
 #[derive(Clone, Debug, Default)]
@@ -23,6 +24,10 @@ pub struct Choice {
     pub runtime: Runtime,
     /// Other people's compilers.
     pub outside: Vec<Definition>,
+    /// The user's own passes.
+    pub passes: Vec<UserPass>,
+    /// Whether orders are of our passes and the user's, over the assembly of those compilers.
+    pub lifts: bool,
 }
 
 /// Why the choice gives no subject.
@@ -45,7 +50,7 @@ impl Choice {
 
     /// Whether this is the built-in compiler with nothing added.
     pub fn is_plain(&self) -> bool {
-        self.outside.is_empty() && self.runtime.is_empty()
+        self.outside.is_empty() && self.runtime.is_empty() && self.passes.is_empty()
     }
 
     /// Each subject, set up.
@@ -53,7 +58,7 @@ impl Choice {
         if self.outside.is_empty() {
             return Ok(vec![self.built_in()?]);
         }
-        if self.faults.as_ref().is_some_and(|faults| *faults != Faults::NONE) {
+        if !self.lifts && self.faults.as_ref().is_some_and(|faults| *faults != Faults::NONE) {
             return Err(ChoiceError::FaultsOutside);
         }
         self.outside.iter().map(|definition| self.set_up(definition)).collect()
@@ -69,29 +74,50 @@ impl Choice {
 
     /// The built-in compiler, whichever others are chosen.
     pub fn built_in(&self) -> Result<Box<dyn Subject>, ChoiceError> {
+        Ok(if self.passes.is_empty() {
+            Box::new(self.ours())
+        } else {
+            Box::new(self.extended(None))
+        })
+    }
+
+    /// Our passes and the user's, from our baseline or from the assembly of `theirs`.
+    pub fn extended(&self, theirs: Option<OutsideSubject>) -> Extended {
+        Extended::new(self.ours(), self.passes.clone(), theirs)
+    }
+
+    fn ours(&self) -> BuiltIn {
         let subject = BuiltIn::new(self.faults.clone().unwrap_or_default());
-        Ok(Box::new(
-            subject.for_core(self.core.unwrap_or(Core::DEFAULT)).with_runtime(self.runtime.clone()),
-        ))
+        subject.for_core(self.core.unwrap_or(Core::DEFAULT)).with_runtime(self.runtime.clone())
     }
 
     /// One of the outside compilers, set up.
     pub fn set_up(&self, definition: &Definition) -> Result<Box<dyn Subject>, ChoiceError> {
-        Ok(Box::new(OutsideSubject::new(definition.clone())?))
+        Ok(self.around(OutsideSubject::new(definition.clone())?))
+    }
+
+    fn around(&self, theirs: OutsideSubject) -> Box<dyn Subject> {
+        if self.lifts { Box::new(self.extended(Some(theirs))) } else { Box::new(theirs) }
     }
 
     /// The subject that `case` was found on. A case names it, and only the user says how to run it.
     pub(crate) fn subject_of(&self, case: &Case) -> Result<Box<dyn Subject>, CannotRun> {
         let recorded = &case.subject;
+        let is_missing = |name: &&String| {
+            Extended::had_pass(recorded, name) && self.passes.iter().all(|it| it.name() != *name)
+        };
+        if let Some(name) = case.passes.iter().find(is_missing) {
+            return Err(CannotRun::Other(format!(
+                "it needs your pass `{name}`; give that with --pass-cmd '{name}=COMMAND', as in the sweep"
+            )));
+        }
+        let faults = recorded.faults.iter().map(|name| Fault::named(name));
+        let faults = self.faults.clone().map_or_else(|| faults.collect(), Ok);
+        let (faults, lifts) = (faults.map_err(CannotRun::other)?, Extended::was_lifted(recorded));
+        let choice = Choice { faults: Some(faults), lifts, ..self.clone() };
         if recorded.name == BuiltIn::NAME {
-            let faults = recorded.faults.iter().map(|name| Fault::named(name));
-            let faults = self.faults.clone().map_or_else(|| faults.collect(), Ok);
             let core = self.core.map_or_else(|| BuiltIn::core_in(&recorded.settings), Ok);
-            let (faults, core) =
-                (faults.map_err(CannotRun::other)?, core.map_err(CannotRun::Other)?);
-            return Ok(
-                Choice { faults: Some(faults), core: Some(core), ..self.clone() }.built_in()?
-            );
+            return Ok(Choice { core: Some(core.map_err(CannotRun::Other)?), ..choice }.built_in()?);
         }
         let named =
             |name: &str| self.outside.iter().find(|it| it.lineage.iter().any(|it| it == name));
@@ -107,7 +133,7 @@ impl Choice {
         if case.kind == Some(Kind::Nondeterministic) {
             subject.expect_flakiness();
         }
-        Ok(Box::new(subject))
+        Ok(choice.around(subject))
     }
 }
 
@@ -154,9 +180,10 @@ impl OrderChoice {
         matches!(self.base, Some(Base::Level(_))) || self.repeats.is_some()
     }
 
-    /// The order to compile with; by default, the baseline.
+    /// The order to compile with; by default, the user's own passes, if there are any.
     pub fn order(&self, subject: &mut dyn Subject) -> Result<Vec<PassId>, String> {
-        self.enlist(subject, Vec::new())
+        let default = if self.is_given() { Vec::new() } else { subject.default_order() };
+        self.enlist(subject, default)
     }
 
     /// The passes to combine; by default, all that the subject has.

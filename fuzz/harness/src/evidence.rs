@@ -160,7 +160,8 @@ impl Finding {
         let guilty = match (failure.kind, failure.stage) {
             (Kind::Nondeterministic, _) => first_to_vary(experiment, input, pass),
             (_, Stage::Transform) => {
-                self.rule = experiment.compilation().apply_afresh(input, pass, None).last_rule;
+                self.rule =
+                    experiment.compilation().apply_afresh(input, pass, Some(u64::MAX)).last_rule;
                 None
             }
             _ => blame(experiment, input, pass, failure).guilty,

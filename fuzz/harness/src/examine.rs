@@ -13,6 +13,7 @@ use crate::program::Specimen;
 use crate::scorecard::{Scorecard, Scored, score};
 use crate::subject::Subject;
 use crate::suspect::Suspect;
+use crate::user::Lifting;
 use crate::walk::{Coverage, Walk};
 
 /// How programs are examined, whatever their orders.
@@ -39,6 +40,8 @@ pub struct Examination {
     pub states: u64,
     /// Distinct executables, each of which ran once.
     pub simulations: u64,
+    /// What came of the functions that were lifted from assembly.
+    pub lifting: Lifting,
     /// What each pass did.
     pub effects: Vec<Effects>,
     /// For each pass, the count of each of its rules.
@@ -99,6 +102,7 @@ impl<'a> Examiner<'a> {
             states: graph.states(),
             simulations: experiment.simulations(),
             effects: graph.effects().to_vec(),
+            lifting: experiment.compilation().lifting(),
             rule_counts: experiment.compilation().rule_counts(),
             ..Examination::default()
         };

@@ -83,13 +83,8 @@ impl PassOrderInput {
     /// The body of the fuzz target. If the input fails, it saves a case and panics.
     pub fn check(self) {
         static FAULTS: LazyLock<Faults> = LazyLock::new(faults_from_environment);
-        // The pool has one thread, as libFuzzer's counters are not made for more.
-        static POOL: LazyLock<rayon::ThreadPool> = LazyLock::new(|| {
-            let builder = rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread();
-            builder.build().expect("a pool of the current thread starts no other")
-        });
         let folder = Path::new(DEFAULT_FOLDER).join("fuzz");
-        if let Err(report) = POOL.install(|| self.check_with(&FAULTS, &folder)) {
+        if let Err(report) = on_this_thread(|| self.check_with(&FAULTS, &folder)) {
             panic!("\n{report}\n");
         }
     }
@@ -108,6 +103,19 @@ impl PassOrderInput {
             (None, _) => Ok(()),
         }
     }
+}
+
+/// Runs `work` with no other thread, as libFuzzer's counters are not made for more.
+pub(crate) fn on_this_thread<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    thread_local! {
+        static POOL: Option<rayon::ThreadPool> =
+            rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build().ok();
+    }
+    // A thread that is in a pool already cannot have another.
+    POOL.with(|pool| match pool {
+        Some(pool) => pool.install(work),
+        None => work(),
+    })
 }
 
 fn faults_from_environment() -> Faults {

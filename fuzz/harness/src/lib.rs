@@ -52,6 +52,7 @@ pub mod threads;
 pub mod toolchain;
 pub mod triage;
 pub mod tune;
+pub mod user;
 pub mod walk;
 
 pub use {

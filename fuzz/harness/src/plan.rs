@@ -5,6 +5,7 @@ use std::str::FromStr;
 use crate::command_mix::CommandMix;
 use crate::scorecard::Study;
 use crate::subject::PassId;
+use crate::user;
 use crate::walk::{Depth, Exhaustive, MAX_SET, Walk, count_permutations, random_orders};
 
 /// Files get every order of a set up to this size.
@@ -13,6 +14,8 @@ pub(crate) const LARGEST_DEFAULT_SET: usize = 10;
 const LARGEST_FULL_SET: usize = 16;
 /// The random orders that files get beside a walk that is not full.
 const RANDOM_ORDERS_FOR_FILES: usize = 200;
+/// The random orders of our passes after which a user's pass is run on a file.
+const LEAD_INS_FOR_FILES: usize = 30;
 /// The most random orders for one program.
 const MAX_RANDOM_ORDERS: usize = 1_000_000;
 
@@ -96,6 +99,8 @@ pub struct Extras {
     pub opening: Vec<PassId>,
     /// The passes with other parameters than their defaults.
     pub variations: Vec<PassId>,
+    /// The user's own passes, which the default orders of a large set are then built around.
+    pub focus: Vec<PassId>,
     /// The flags of a compiler that is driven by commands.
     pub commands: Option<CommandMix>,
 }
@@ -227,6 +232,9 @@ impl Plan {
                 walk.listed = random_orders(&walk.set, &walk.required, count, seed)
             }
             (Some(Orders::Fixed), _) => walk.listed = vec![self.given.clone()],
+            (None, _) if let Some(listed) = self.orders_around_focus(role, seed) => {
+                walk.listed = listed
+            }
             (None, Role::File) if walk.set.len() <= LARGEST_DEFAULT_SET => {
                 walk.exhaustive = every_order(MAX_SET);
             }
@@ -295,6 +303,19 @@ impl Plan {
         }
     }
 
+    /// In random orders of many passes, a user's own would seldom run.
+    fn orders_around_focus(&self, role: Role, seed: u64) -> Option<Vec<Vec<PassId>>> {
+        let (Walk { set, required, .. }, Extras { opening, focus, .. }) =
+            (&self.base, &self.extras);
+        let focus: Vec<PassId> = focus.iter().copied().filter(|pass| set.contains(pass)).collect();
+        (!focus.is_empty() && set.len() > LARGEST_DEFAULT_SET).then_some(())?;
+        let count =
+            if role == Role::File { LEAD_INS_FOR_FILES } else { RANDOM_ORDERS_FOR_GENERATED };
+        let mut lead_ins = self.mixed_orders(count, seed);
+        lead_ins.extend((!opening.is_empty()).then(|| opening.clone()));
+        Some(user::orders::around(&focus, &lead_ins, &self.base.set, required, seed))
+    }
+
     /// Random orders, of which some start with part of the opening.
     fn mixed_orders(&self, count: usize, seed: u64) -> Vec<Vec<PassId>> {
         let Extras { opening, variations, .. } = &self.extras;
@@ -349,7 +370,7 @@ mod tests {
         let extras = Extras {
             opening: vec![PassId(50), PassId(51)],
             variations: vec![PassId(60)],
-            commands: None,
+            ..Extras::default()
         };
         let drawn = |orders| {
             let plan = Plan::new(Request { orders, extras: extras.clone(), ..request(8) }).unwrap();

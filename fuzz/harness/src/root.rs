@@ -34,12 +34,13 @@ fn first_wrong_ir(experiment: &Experiment<'_>, order: &[PassId]) -> Option<Cause
     for (at, &pass) in order.iter().enumerate() {
         prefixes.push(compilation.apply(&prefixes[at], pass).ok()?);
     }
-    if is_right(&prefixes[order.len()])? {
+    if is_right(&prefixes[order.len()]) == Some(true) {
         return Some(Cause::in_finalize());
     }
     // These builds are slow, and mostly the last pass has the bug, so the search goes backwards.
     let at = prefixes[..order.len()].iter().rposition(|it| is_right(it) == Some(true))?;
-    if at + 1 == order.len() {
+    // What a user's pass returns cannot be built in this way, so nothing is known of it.
+    if at + 1 == order.len() || is_right(&prefixes[at + 1]).is_none() {
         return None;
     }
     let guilty = bisect(experiment, &prefixes[at], order[at], |it| is_right(it) == Some(false))?;

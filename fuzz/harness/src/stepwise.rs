@@ -6,15 +6,17 @@ use std::str::FromStr;
 use phasefuzz_asm::{self as asm, Source};
 use phasefuzz_back::finalize::{FinalizeError, finalize};
 use phasefuzz_back::ir::Program;
-use phasefuzz_back::passes::{Order, OrderError, RuleKind, Settings, Step, Tally};
-use phasefuzz_back::{self as back, Faults};
+use phasefuzz_back::passes::{RuleKind, Settings, Step, Tally};
+use phasefuzz_back::{self as back, Faults, UnknownName};
 use phasefuzz_front::{self as front, SourceMap};
 use serde::Serialize;
 
 use crate::files;
 use crate::load::{LoadError, load_c};
 use crate::run::is_assembly;
+use crate::spelling::name_of;
 use crate::toolchain::{self, CompileError, Unlifted};
+use crate::user::{AnyPass, Draft, DraftError};
 
 /// Why a program could not be taken through the passes.
 #[derive(Debug, thiserror::Error)]
@@ -25,6 +27,9 @@ pub enum StepwiseError {
     /// The compiler failed.
     #[error(transparent)]
     Compile(#[from] CompileError),
+    /// A pass failed.
+    #[error(transparent)]
+    Step(#[from] DraftError),
     /// The assembler refused a file.
     #[error(transparent)]
     Assembly(#[from] asm::Error),
@@ -32,8 +37,8 @@ pub enum StepwiseError {
     #[error("{}: {}", .0.display(), .1)]
     Input(PathBuf, String),
     /// A dump would never be made.
-    #[error("the order has no such step to dump after: `{0}`")]
-    NoSuchStep(String),
+    #[error("the order has no such step to dump after: {0}")]
+    NoSuchStep(UnknownName),
 }
 
 /// The IR that the passes start from: the baseline of C files, or what one file of assembly or of
@@ -80,27 +85,25 @@ fn load_ir(path: &Path) -> Result<Program, StepwiseError> {
 #[derive(Clone, Debug)]
 pub struct DumpPoint {
     text: String,
-    pass: Option<&'static str>,
+    pass: Option<String>,
     run: Option<usize>,
 }
 
 impl FromStr for DumpPoint {
-    type Err = String;
+    type Err = &'static str;
 
-    fn from_str(text: &str) -> Result<DumpPoint, String> {
+    fn from_str(text: &str) -> Result<DumpPoint, Self::Err> {
         let (name, run) =
             text.split_once('#').map_or((text, None), |(name, run)| (name, Some(run)));
         let run = run.map(str::parse).transpose().map_err(|_| "a number must follow the `#`")?;
-        let step = (text != "all").then(|| name.parse()).transpose();
-        let pass =
-            step.map_err(|error: OrderError| error.to_string())?.map(|step: Step| step.pass.name);
+        let pass = (text != "all").then(|| name_of(name).trim().into());
         Ok(DumpPoint { text: text.into(), pass, run })
     }
 }
 
 impl DumpPoint {
-    fn selects(&self, step: Step, run: usize) -> bool {
-        self.pass.is_none_or(|pass| pass == step.pass.name)
+    fn selects(&self, step: &AnyPass, run: usize) -> bool {
+        self.pass.as_ref().is_none_or(|pass| pass == step.name())
             && self.run.is_none_or(|wanted| wanted == run)
     }
 }
@@ -134,7 +137,7 @@ pub struct RuleCount {
 /// A run of an order, and what to show of it.
 pub struct Stepwise<'a> {
     /// The passes.
-    pub order: &'a Order,
+    pub order: &'a [AnyPass],
     /// The faults, and any limit on the rewrites of the whole order.
     pub settings: Settings<'a>,
     /// The steps after which to show the IR.
@@ -145,56 +148,53 @@ pub struct Stepwise<'a> {
 
 impl Stepwise<'_> {
     /// Runs the order. `dump` gets each selected step as it ends: the step, which run of its pass
-    /// that is, and the IR.
+    /// that is, and the IR. `note` hears of each function that a user's pass leaves as text.
     pub fn run(
         &self,
         program: Program,
-        mut dump: impl FnMut(Step, usize, &Program),
-    ) -> Result<(Program, Vec<StepReport>), StepwiseError> {
+        mut dump: impl FnMut(&AnyPass, usize, &Program),
+        mut note: impl FnMut(Unlifted),
+    ) -> Result<(Draft, Vec<StepReport>), StepwiseError> {
         let runs = run_numbers(self.order);
+        let steps = || self.order.iter().zip(runs.iter().copied());
         let is_unused = |point: &&DumpPoint| {
-            point.pass.is_some()
-                && !self.order.0.iter().zip(&runs).any(|(&step, &run)| point.selects(step, run))
+            point.pass.is_some() && !steps().any(|(step, run)| point.selects(step, run))
         };
         if let Some(point) = self.dump_after.iter().find(is_unused) {
-            return Err(StepwiseError::NoSuchStep(point.text.clone()));
+            let names = self.order.iter().map(AnyPass::name);
+            return Err(StepwiseError::NoSuchStep(UnknownName::among("step", &point.text, names)));
         }
-        let size =
-            |program: &Program| self.report.then(|| static_count(program, self.settings.faults));
-        let mut sizes = Vec::from_iter(size(&program));
-        let mut tallies = Vec::new();
-        let program =
-            toolchain::run_passes(program, self.order, self.settings, |step, tally, program| {
-                let run = runs[tallies.len()];
-                if self.dump_after.iter().any(|point| point.selects(step, run)) {
-                    dump(step, run, program);
-                }
-                sizes.extend(size(program));
-                tallies.push((step, tally));
-            })?;
-        let sizes: Vec<u64> =
-            sizes.into_iter().collect::<Result<_, _>>().map_err(CompileError::from)?;
-        let reports =
-            tallies.iter().zip(sizes.array_windows()).map(|((step, tally), &[before, after])| {
-                StepReport {
-                    pass: step.to_string(),
-                    before,
-                    after,
-                    rules: rule_counts(*step, tally),
-                }
-            });
-        Ok((program, reports.collect()))
+        let (mut draft, mut settings, mut reports) =
+            (Draft::from(program), self.settings, Vec::new());
+        let mut before = self.size(&draft)?;
+        for (step, run) in steps() {
+            let (rewrites, rules) = match (step, draft.apply(step, settings, &mut note)?) {
+                (AnyPass::Ours(step), Some(tally)) => (tally.rewrites, rule_counts(*step, &tally)),
+                _ => (0, Vec::new()),
+            };
+            settings.rewrite_limit = settings.rewrite_limit.map(|left| left - rewrites);
+            if self.dump_after.iter().any(|point| point.selects(step, run)) {
+                dump(step, run, &draft.program);
+            }
+            let after = self.size(&draft)?;
+            let report =
+                |(before, after)| StepReport { pass: step.to_string(), before, after, rules };
+            reports.extend(before.zip(after).map(report));
+            before = after;
+        }
+        Ok((draft, reports))
+    }
+
+    fn size(&self, draft: &Draft) -> Result<Option<u64>, CompileError> {
+        Ok(self.report.then(|| static_count(&draft.program, self.settings.faults)).transpose()?)
     }
 }
 
 /// Which run of its pass each step is, counted from 1.
-fn run_numbers(order: &Order) -> Vec<usize> {
+fn run_numbers(order: &[AnyPass]) -> Vec<usize> {
     let mut runs = rustc_hash::FxHashMap::default();
-    order
-        .0
-        .iter()
-        .map(|step| *runs.entry(step.pass.name).and_modify(|run| *run += 1).or_insert(1))
-        .collect()
+    let run = |step| *runs.entry(AnyPass::name(step)).and_modify(|run| *run += 1).or_insert(1);
+    order.iter().map(run).collect()
 }
 
 fn static_count(program: &Program, faults: &Faults) -> Result<u64, FinalizeError> {

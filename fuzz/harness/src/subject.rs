@@ -13,6 +13,7 @@ use crate::failure::{Failure, NoBaseline};
 use crate::plan::Extras;
 use crate::program::{Runtime, Specimen, TestProgram};
 use crate::runnable::Runnable;
+use crate::user::Lifting;
 
 /// A pass with its parameters, as an index into [`Subject::passes`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -122,6 +123,11 @@ pub trait Subject: Send + Sync {
     /// The passes of the order with this name, such as `O2`.
     fn named_order(&self, name: &str) -> Option<Vec<String>>;
 
+    /// The order to compile with unless the user chooses one: the passes that the user brought.
+    fn default_order(&self) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The passes that are combined unless the user chooses others.
     fn default_set(&self) -> Vec<String>;
 
@@ -203,6 +209,7 @@ pub trait Compilation: Send + Sync {
     }
 
     /// Runs one pass afresh, whatever is remembered, and stops it after `limit` rewrites.
+    /// A user's pass is one rewrite, and with any limit its earlier answer will do.
     fn apply_afresh(&self, from: &Variant, pass: PassId, limit: Option<u64>) -> Partial;
 
     /// Compiles the program in the way that a user would, with no cache and no short cut.
@@ -228,6 +235,11 @@ pub trait Compilation: Send + Sync {
 
     /// For each pass, how often each of its rules was counted, over the distinct inputs so far.
     fn rule_counts(&self) -> Vec<Vec<u64>>;
+
+    /// What came of the assembly that has been lifted so far.
+    fn lifting(&self) -> Lifting {
+        Lifting::default()
+    }
 
     /// About how many bytes are remembered. It depends only on the calls that were made.
     fn footprint(&self) -> u64;

@@ -11,6 +11,7 @@ use crate::failure::Kind;
 use crate::graph::Halt;
 use crate::scorecard::Scorecard;
 use crate::subject::PassInfo;
+use crate::user::Lifting;
 
 /// So many skipped or unfinished programs are named; the rest are only counted.
 const MAX_NOTES: usize = 50;
@@ -34,6 +35,9 @@ pub struct Summary {
     pub states: u64,
     /// Distinct executables, each of which ran once.
     pub simulations: u64,
+    /// What came of the functions that were lifted from assembly.
+    #[serde(default)]
+    pub lifting: Lifting,
     /// Whether every requested order of every program was judged.
     pub complete: bool,
     /// Whether `--fail-fast` ended it at a failure.
@@ -173,6 +177,7 @@ impl Summary {
         self.broken_orders = add(self.broken_orders, other.broken_orders);
         self.states += other.states;
         self.simulations += other.simulations;
+        self.lifting += other.lifting;
         self.complete &= other.complete;
         self.stopped_early |= other.stopped_early;
         self.seconds += other.seconds;
@@ -214,6 +219,7 @@ impl Summary {
         self.broken_orders = self.broken_orders.map(|sum| sum + coverage.orders.broken);
         self.states += examination.states;
         self.simulations += examination.simulations;
+        self.lifting += examination.lifting;
         self.scorecard.merge(&examination.scorecard);
         for (pass, &effects) in self.passes.iter_mut().zip(&examination.effects) {
             pass.effects += effects;

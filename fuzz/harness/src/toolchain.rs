@@ -86,13 +86,20 @@ pub struct Unlifted {
 }
 
 /// The IR of an assembly file. `note` hears of each function that stays as text.
-pub fn lift(source: Source<'_>, mut note: impl FnMut(Unlifted)) -> Result<Program, asm::Error> {
+pub fn lift(source: Source<'_>, note: impl FnMut(Unlifted)) -> Result<Program, asm::Error> {
     asm::check(source)?;
-    let lifted = back::lift::lift(source.text);
+    Ok(noting_unlifted(source.name, back::lift::lift(source.text), note))
+}
+
+pub(crate) fn noting_unlifted(
+    file: &str,
+    lifted: back::lift::Lifted,
+    mut note: impl FnMut(Unlifted),
+) -> Program {
     for (function, obstacle) in lifted.unlifted {
-        note(Unlifted { file: source.name.into(), function, obstacle });
+        note(Unlifted { file: file.into(), function, obstacle });
     }
-    Ok(lifted.program)
+    lifted.program
 }
 
 /// Assembles files and links them with the simulator's C library.

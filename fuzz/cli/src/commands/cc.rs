@@ -5,14 +5,16 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
-use phasefuzz_harness::back::emit::{self, SourceLines};
+use phasefuzz_harness::back::emit::SourceLines;
+use phasefuzz_harness::back::ir::Program;
 use phasefuzz_harness::back::passes::Settings;
 use phasefuzz_harness::files::FileError;
 use phasefuzz_harness::stepwise::{self, DumpPoint, StepReport, Stepwise};
+use phasefuzz_harness::user::AnyPass;
 use phasefuzz_render::{compilation_json, write_json, write_steps};
 
 use crate::exit::{Exit, warn};
-use crate::options::{COptions, CoreOption, PassOptions};
+use crate::options::{COptions, CoreOption, PassOptions, UserPassOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -69,6 +71,9 @@ pub struct Args {
     passes: PassOptions,
 
     #[command(flatten)]
+    user_passes: UserPassOptions,
+
+    #[command(flatten)]
     c: COptions,
 }
 
@@ -77,6 +82,10 @@ enum Emit {
     /// Assembly for GNU as
     #[default]
     Asm,
+    /// Assembly that relies only on the psABI, as a pass of --pass-cmd gets it
+    Plain,
+    /// That, with comments from which a later `cc` has the slots and types again
+    Facts,
     /// The IR, before finalize
     Ir,
 }
@@ -117,12 +126,12 @@ fn is_source(path: &Path, args: &Args) -> bool {
 fn compile(args: &Args) -> anyhow::Result<(Vec<u8>, Vec<StepReport>)> {
     ensure!(
         args.emit == Emit::Asm || !(args.annotate || args.debug),
-        "only assembly can show the lines of C"
+        "only `--emit asm` can show the lines of C"
     );
     let faults = args.passes.faults();
     let (start, sources) = stepwise::load(&args.files, &args.c.to_options(), &faults, warn)?;
     let stepwise = Stepwise {
-        order: &args.passes.order()?,
+        order: &args.passes.order_with(&args.user_passes)?,
         settings: Settings {
             core: &args.core.load()?,
             rewrite_limit: args.rewrite_limit,
@@ -132,12 +141,13 @@ fn compile(args: &Args) -> anyhow::Result<(Vec<u8>, Vec<StepReport>)> {
         report: args.stats || args.json,
     };
     let mut dumped = Ok(());
-    let (program, steps) = stepwise.run(start, |step, run, program| {
+    let dump = |step: &AnyPass, run, program: &Program| {
         let dump = format!("# after {step}, run {run}\n{program}\n");
         if dumped.is_ok() {
             dumped = io::stderr().write_all(dump.as_bytes());
         }
-    })?;
+    };
+    let (draft, steps) = stepwise.run(start, dump, warn)?;
     dumped?;
     let lines = match (args.annotate, args.debug) {
         (true, _) => SourceLines::Comments(&sources),
@@ -145,8 +155,10 @@ fn compile(args: &Args) -> anyhow::Result<(Vec<u8>, Vec<StepReport>)> {
         _ => SourceLines::Omitted,
     };
     let output = match args.emit {
-        Emit::Asm => emit::assembly(&program, &faults, lines)?,
-        Emit::Ir => program.to_string(),
+        Emit::Asm => draft.assembly(&faults, lines)?,
+        Emit::Plain => draft.handover()?.text().into(),
+        Emit::Facts => draft.handover()?.text_with_facts(),
+        Emit::Ir => draft.program.to_string(),
     };
     Ok((output.into(), steps))
 }

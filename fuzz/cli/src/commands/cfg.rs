@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use phasefuzz_harness::back::passes::Settings;
 use phasefuzz_harness::flow::{FlowOptions, flow_graphs};
-use phasefuzz_harness::{stepwise, toolchain};
+use phasefuzz_harness::stepwise::{self, Stepwise};
 use phasefuzz_render::{flow_svg, write_flow_dot, write_flow_tables, write_json};
 
 use crate::exit::{Exit, warn};
-use crate::options::{COptions, CoreOption, PassOptions};
+use crate::options::{COptions, CoreOption, PassOptions, UserPassOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -46,6 +46,9 @@ pub struct Args {
     passes: PassOptions,
 
     #[command(flatten)]
+    user_passes: UserPassOptions,
+
+    #[command(flatten)]
     c: COptions,
 }
 
@@ -64,7 +67,9 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let faults = args.passes.faults();
     let (start, _) = stepwise::load(&args.files, &args.c.to_options(), &faults, warn)?;
     let settings = Settings { core: &args.core.load()?, ..Settings::new(&faults) };
-    let program = toolchain::run_passes(start, &args.passes.order()?, settings, |_, _, _| {})?;
+    let order = &args.passes.order_with(&args.user_passes)?;
+    let stepwise = Stepwise { order, settings, dump_after: &[], report: false };
+    let program = stepwise.run(start, |_, _, _| {}, warn)?.0.program;
     let options = FlowOptions {
         function: args.function.as_deref(),
         live: args.live,

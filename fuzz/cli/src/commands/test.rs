@@ -11,8 +11,8 @@ use phasefuzz_harness::run::Recipe;
 use phasefuzz_harness::{files, golden, machine, threads};
 use phasefuzz_render::{write_json, write_tests};
 
-use crate::exit::Exit;
-use crate::options::{COptions, PassOptions, SubjectOptions};
+use crate::exit::{Exit, warn};
+use crate::options::{COptions, PassOptions, SubjectOptions, left_out};
 
 /// Check that programs print what they should
 ///
@@ -64,6 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     } else {
         let mut subject = choice.subject()?;
         let order = args.passes.choice().order(&mut *subject).map_err(anyhow::Error::msg)?;
+        left_out(&*subject, &order).into_iter().for_each(warn);
         test(Compiler::Subject(&*subject, c, &order))
     };
     match args.json {

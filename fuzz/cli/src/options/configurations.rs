@@ -7,6 +7,7 @@ use phasefuzz_harness::isa::Core;
 use phasefuzz_harness::measure::Configuration;
 use phasefuzz_harness::outside::Definition;
 use phasefuzz_harness::subject::{Subject, spell};
+use phasefuzz_harness::user::UserPass;
 
 use super::passes::OrderEdits;
 use super::subject::SubjectOptions;
@@ -49,12 +50,17 @@ impl Configurations {
             .cloned()
             .map(Base::Spelled)
             .chain(levels.iter().cloned().map(Base::Level));
-        let orders: Vec<_> = self.order_positions.iter().copied().zip(bases).collect();
+        let mut orders: Vec<_> = self.order_positions.iter().copied().zip(bases).collect();
+        if orders.is_empty() && !choice.passes.is_empty() {
+            let alone = [""].into_iter().chain(choice.passes.iter().map(UserPass::name));
+            orders.extend(alone.map(|order| (0, Base::Spelled(order.into()))));
+        }
 
+        let takes_orders = |definition: &Definition| choice.lifts || definition.takes_orders();
         let mut columns = Vec::new();
         for (&position, definition) in self.compiler_positions.iter().zip(&choice.outside) {
             let label = definition.label();
-            if !definition.takes_orders() || orders.is_empty() {
+            if !takes_orders(definition) || orders.is_empty() {
                 let subject = choice.set_up(definition)?;
                 columns.push((position, Configuration { name: label, subject, order: Vec::new() }));
                 continue;
@@ -66,7 +72,7 @@ impl Configurations {
                 columns.push((*position, Configuration { name, ..column }));
             }
         }
-        if !choice.outside.iter().any(Definition::takes_orders) {
+        if !choice.outside.iter().any(takes_orders) {
             for (position, base) in orders {
                 columns.push((position, column(choice.built_in()?, edits.applied_to(Some(base)))?));
             }

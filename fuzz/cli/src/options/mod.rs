@@ -6,6 +6,7 @@ mod core;
 mod generator;
 mod passes;
 mod subject;
+mod user_passes;
 mod verdict;
 
 pub use self::core::CoreOption;
@@ -15,3 +16,4 @@ pub use configurations::Configurations;
 pub use generator::GeneratorOptions;
 pub use passes::PassOptions;
 pub use subject::SubjectOptions;
+pub use user_passes::{UserPassOptions, left_out};

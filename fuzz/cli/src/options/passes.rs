@@ -4,7 +4,11 @@ use anyhow::Error;
 use phasefuzz_harness::back::passes::Order;
 use phasefuzz_harness::back::{Fault, Faults};
 use phasefuzz_harness::builtin::BuiltIn;
-use phasefuzz_harness::choice::{Base, OrderChoice};
+use phasefuzz_harness::choice::{Base, Choice, OrderChoice};
+use phasefuzz_harness::user::AnyPass;
+
+use super::{UserPassOptions, left_out};
+use crate::exit::warn;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Choosing passes")]
@@ -54,6 +58,14 @@ impl PassOptions {
         let mut built_in = BuiltIn::new(Faults::NONE);
         let order = self.choice().order(&mut built_in).map_err(Error::msg)?;
         Ok(built_in.order_of(&order))
+    }
+
+    /// The order, which may hold passes of `users`; by default, just those.
+    pub fn order_with(&self, users: &UserPassOptions) -> anyhow::Result<Vec<AnyPass>> {
+        let mut subject = Choice { passes: users.set_up()?, ..Choice::default() }.extended(None);
+        let order = self.choice().order(&mut subject).map_err(Error::msg)?;
+        left_out(&subject, &order).into_iter().for_each(warn);
+        Ok(subject.resolve(&order))
     }
 
     pub fn faults(&self) -> Faults {

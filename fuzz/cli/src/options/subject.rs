@@ -1,12 +1,13 @@
 //! Choosing the compiler under test.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::ensure;
 use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::outside::{Definition, Template};
 use phasefuzz_harness::program::Runtime;
+
+use super::UserPassOptions;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Other people's compilers")]
@@ -48,9 +49,12 @@ pub struct SubjectOptions {
     #[arg(long, value_name = "DIR")]
     tools: Option<PathBuf>,
 
-    /// The limit for each outside command [default: 10s]
-    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
-    timeout: Option<Duration>,
+    /// Run phasefuzz's passes, and those of --pass-cmd, on the assembly that the compiler writes
+    #[arg(long)]
+    lift: bool,
+
+    #[command(flatten)]
+    user_passes: UserPassOptions,
 }
 
 impl SubjectOptions {
@@ -69,7 +73,9 @@ impl SubjectOptions {
             self.check_suits_built_in()?;
         }
         let runtime = Runtime::new(self.prelude.clone(), &self.link);
-        Ok(Choice { outside, runtime, ..Choice::default() })
+        let passes = self.user_passes.set_up()?;
+        let lifts = self.lift || !passes.is_empty() && !outside.is_empty();
+        Ok(Choice { outside, runtime, passes, lifts, ..Choice::default() })
     }
 
     fn amend(&self, definition: &mut Definition) {
@@ -82,12 +88,13 @@ impl SubjectOptions {
         definition.build = self.build.clone().or(definition.build.take());
         definition.run = self.run.clone().or(definition.run.take());
         definition.tools_in = self.tools.clone().or(definition.tools_in.take());
-        definition.timeout = self.timeout.or(definition.timeout);
+        definition.timeout = self.user_passes.timeout.or(definition.timeout);
     }
 
     fn check_suits_built_in(&self) -> anyhow::Result<()> {
         let only_outside = [
             ("--toggle", !self.toggle.is_empty()),
+            ("--lift", self.lift),
             ("--build", self.build.is_some()),
             ("--run", self.run.is_some()),
             ("--plugin", !self.plugin.is_empty()),

@@ -86,7 +86,7 @@ impl BuiltIn {
     fn default_extras(&mut self) -> Extras {
         let opening = self.enlist(&Order::named("O2").expect("it is one of the named orders"));
         let varied = PASSES.iter().flat_map(|pass| BuiltIn::steps_of(pass).split_off(1));
-        Extras { opening, variations: self.enlist(&Order(varied.collect())), commands: None }
+        Extras { opening, variations: self.enlist(&Order(varied.collect())), ..Extras::default() }
     }
 
     /// Every pass once, with its default parameters.
@@ -123,11 +123,16 @@ impl BuiltIn {
         PassId(index as u32)
     }
 
-    fn settings(&self) -> Settings<'_> {
+    pub(crate) fn with_faults_among(&self, names: &[String]) -> BuiltIn {
+        let kept = self.faults.iter().filter(|fault| names.iter().any(|name| name == fault.name));
+        BuiltIn { faults: kept.collect(), ..self.clone() }
+    }
+
+    pub(crate) fn settings(&self) -> Settings<'_> {
         Settings { core: &self.core, ..Settings::new(&self.faults) }
     }
 
-    fn step(&self, pass: PassId) -> Step {
+    pub(crate) fn step(&self, pass: PassId) -> Step {
         self.steps[pass.index()]
     }
 }
@@ -191,7 +196,6 @@ impl Subject for BuiltIn {
     }
 
     fn with_only(&self, faults: &[String]) -> Box<dyn Subject + '_> {
-        let kept = self.faults.iter().filter(|fault| faults.iter().any(|name| name == fault.name));
-        Box::new(BuiltIn { faults: kept.collect(), ..self.clone() })
+        Box::new(self.with_faults_among(faults))
     }
 }

@@ -64,10 +64,15 @@ pub fn load_code(code: &[u8], runtime: &[Source<'_>], input: &[u8]) -> Result<Im
         return asm::load_elf(code).map_err(beyond_the_simulator);
     }
     let files = [&[Source { name: "out.s", text: code }], runtime].concat();
-    toolchain::link(&files).map_err(|error| match is_our_limit(&error, input) {
+    toolchain::link(&files).map_err(|error| refusal(&error, input))
+}
+
+/// What it means that our assembler refuses code that was made from `input`.
+pub(crate) fn refusal(error: &asm::Error, input: &[u8]) -> Failure {
+    match is_our_limit(error, input) {
         true => beyond_the_simulator(error),
-        false => Failure::compiling(Kind::InvalidCode, Stage::Verify, one_line(&error)),
-    })
+        false => Failure::compiling(Kind::InvalidCode, Stage::Verify, one_line(error)),
+    }
 }
 
 pub(crate) fn beyond_the_simulator(error: impl ToString) -> Failure {

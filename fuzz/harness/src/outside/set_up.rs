@@ -1,6 +1,7 @@
 //! Trying a compiler on trivial programs first, so that a wrong set-up is one error and not a
 //! thousand findings.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -80,6 +81,19 @@ impl Learnt {
         let items = unit.items.iter().filter(|item| !self.built_in.contains(&printed(item)));
         Unit { items: items.cloned().collect() }.to_string()
     }
+}
+
+/// Stands for the words of commands, and for the contents of the files that they name.
+pub(crate) fn digest_of(words: impl IntoIterator<Item = OsString>) -> String {
+    let mut digest = Xxh3::new();
+    for word in words {
+        digest.update(word.as_encoded_bytes());
+        let is_file = Path::new(&word).is_file();
+        digest.update(
+            &is_file.then(|| files::read(word.as_ref()).ok()).flatten().unwrap_or_default(),
+        );
+    }
+    format!("digest {:08x}", digest.digest() as u32)
 }
 
 fn printed(item: &Item) -> String {
@@ -213,18 +227,9 @@ impl OutsideSubject {
         let paths = || plugins.iter().chain(prelude).chain(link);
         settings.extend(options.iter().cloned().chain(paths().map(|it| it.display().to_string())));
 
-        let mut digest = Xxh3::new();
         let words = self.definition.commands().flat_map(|(_, it)| it.fill(&self.target.values));
-        for word in
-            words.chain(paths().map(Into::into)).chain(levels.iter().chain(toggles).map(Into::into))
-        {
-            digest.update(word.as_encoded_bytes());
-            let is_file = Path::new(&word).is_file();
-            digest.update(
-                &is_file.then(|| files::read(word.as_ref()).ok()).flatten().unwrap_or_default(),
-            );
-        }
-        settings.push(format!("digest {:08x}", digest.digest() as u32));
+        let flags = levels.iter().chain(toggles).map(Into::into);
+        settings.push(digest_of(words.chain(paths().map(Into::into)).chain(flags)));
         settings.join("; ")
     }
 }

@@ -24,7 +24,7 @@ use crate::{files, spelling};
 /// At the start of an order, this has the passes after it run in one process.
 pub(super) const TOGETHER: &str = "in-one-process";
 /// About what it costs to start a compiler, in nanoseconds.
-const PROCESS_NANOSECONDS: u64 = 20_000_000;
+pub(crate) const PROCESS_NANOSECONDS: u64 = 20_000_000;
 /// The passes that a definition lists first are those that most others need before them.
 const OPENERS: usize = 2;
 
@@ -228,7 +228,9 @@ impl OutsideSubject {
         if pass.starts_with('-') || takers.is_empty() && self.flags().next().is_some() {
             Err(format!("{}; add it with --toggle", UnknownName::among("flag", pass, self.flags())))
         } else if takers.is_empty() {
-            Err(format!("the compiler's command has no {{passes}} for `{pass}` to go in"))
+            Err(format!(
+                "the compiler's command has no {{passes}} for `{pass}` to go in; to run phasefuzz's passes on its assembly, add --lift"
+            ))
         } else if let Some(c) =
             pass.chars().find(|&c| !c.is_alphanumeric() && !punctuation.contains(c))
         {

@@ -3,6 +3,7 @@
 use phasefuzz_harness::report::{Comparison, Part, Report, Verdict};
 use phasefuzz_harness::scorecard::{Gain, Shrunk, Stray};
 use phasefuzz_harness::summary::Summary;
+use phasefuzz_harness::user::Lifting;
 
 use super::{findings, label, name_of, yardstick};
 use crate::outline::{Block, Cell, Language, Listing, Section, Sheet, Text, code, order, words};
@@ -88,6 +89,16 @@ pub fn totals(summary: &Summary) -> Vec<Text> {
         let programs = counted(summary.unconfirmed, "program");
         let doubt = "the baseline was the only judge, without the reference";
         lines.push(words(format!("For {programs} {doubt}.")));
+    }
+    if summary.lifting != Lifting::default() {
+        let Lifting { lifted, changed, unlifted } = summary.lifting;
+        lines.push(words(format!(
+            "Of {} from outside, {} could not be lifted and passed through as text; \
+             built-in passes changed {}.",
+            counted(lifted + unlifted, "function"),
+            grouped(unlifted),
+            grouped(changed),
+        )));
     }
     lines
 }

@@ -8,7 +8,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Error, ensure};
+use anyhow::{Error, bail, ensure};
 use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::outside::probe;
 use phasefuzz_harness::plan::{Orders, Request};
@@ -23,7 +23,7 @@ use phasefuzz_store::SUMMARY_FILE;
 use self::job::Job;
 use crate::exit::{Exit, warn};
 use crate::options::{
-    COptions, CoreOption, GeneratorOptions, PassOptions, SubjectOptions, VerdictOptions,
+    COptions, CoreOption, GeneratorOptions, PassOptions, SubjectOptions, VerdictOptions, left_out,
 };
 
 /// How long a sweep with no files and no limit generates programs.
@@ -155,6 +155,11 @@ impl Args {
         let choice = Choice { faults, core, ..self.subjects.choice()? };
         let prepare = |mut subject: Box<dyn Subject>| {
             let request = self.request(&mut *subject)?;
+            if let Some(hint) =
+                left_out(&*subject, &[&request.prefix[..], &request.passes].concat())
+            {
+                bail!(hint);
+            }
             if !choice.outside.is_empty() {
                 self.check_language(&*subject)?;
             }
