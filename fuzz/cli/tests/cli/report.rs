@@ -172,3 +172,17 @@ fn several_compilers_keep_their_own_findings_and_only_the_user_says_how_to_run_t
     assert_eq!(aided["findings"][0]["subject"], findings[0]["subject"]);
     assert_eq!(aided["against"]["fixed"][0]["subject"], findings[1]["subject"]);
 }
+
+#[test]
+fn a_pass_that_gains_less_on_the_same_file_is_named_but_fails_nothing() {
+    let sandbox = with_programs();
+    for (out, flags) in [("old", ""), ("new", "--off isel")] {
+        let binary = env!("CARGO_BIN_EXE_phasefuzz");
+        sandbox.write("mycc", format!("exec '{binary}' cc \"$@\" {flags}"));
+        let compiler = "--cc 'sh mycc {in} --passes {passes}'";
+        sandbox.json(&format!("sweep sum.c --passes isel,regalloc {compiler} --out {out}"), 0);
+    }
+    let gains = &sandbox.json("report new --against old", 0)["against"]["gains"];
+    let is_isel_alone = |it: &Value| it["pass"] == "isel" && it["gain"] == "alone";
+    assert!(gains["shrunk"].as_array().unwrap().iter().any(is_isel_alone), "{gains:#}");
+}
