@@ -1,5 +1,6 @@
 #!/bin/sh
-# C-Vise's test: program.c is valid C, and $ORDER with $FAULT changes what it does.
+# C-Vise's test: program.c is valid C, and either the compiler $WRAPPER or our $ORDER with $FAULT
+# changes what it does.
 
 # Prints the output and the status of a program that exits by itself and says nothing on stderr.
 outcome() {
@@ -11,7 +12,11 @@ outcome() {
 simulate() { outcome "$PHASEFUZZ" run --fuel 100000000 -I "$HEADERS" program.c "$@"; }
 
 simulate >baseline || exit 1
-simulate --passes "$ORDER" --fault "$FAULT" >optimised || exit 1
+if [ -n "$WRAPPER" ]; then
+    "$WRAPPER" program.c program.s && outcome "$PHASEFUZZ" run --fuel 100000000 program.s
+else
+    simulate --passes "$ORDER" --fault "$FAULT"
+fi >optimised || exit 1
 cmp -s baseline optimised && exit 1
 
 # The sanitizers miss uninitialised variables and missing results; the warnings catch most of them.

@@ -4,6 +4,7 @@ mod cases;
 mod csmith;
 mod detection;
 mod generation;
+mod llvm;
 mod mutants;
 mod neighbours;
 mod optimiser;
@@ -23,6 +24,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 enum Benchmark {
     /// Distinct programs checked a second, beside `opt | llc | ld | qemu`
     Orders(orders::Args),
+    /// Every order of eight LLVM passes, beside running each
+    Llvm(llvm::Args),
     /// Programs and CPU time to find each planted fault, beside Csmith
     Detection(detection::Args),
     /// Tokens of C written a second, beside Csmith
@@ -42,6 +45,7 @@ enum Benchmark {
 fn main() -> anyhow::Result<()> {
     threads::on_large_stack(|| match Benchmark::parse() {
         Benchmark::Orders(args) => orders::run(args),
+        Benchmark::Llvm(args) => llvm::run(args),
         Benchmark::Detection(args) => detection::run(args),
         Benchmark::Generation(args) => generation::run(args),
         Benchmark::Reduction(args) => reduction::run(args),

@@ -9,12 +9,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail, ensure};
-use phasefuzz_crosscheck::{End, Scratch, Tool, children_cpu_time, own_cpu_time};
+use anyhow::{Context, Error, Result, bail, ensure};
+use phasefuzz_crosscheck::{End, Scratch, Tool, all_cpu_time, children_cpu_time};
 use phasefuzz_harness::back::Fault;
 use phasefuzz_harness::back::passes::Order;
 use phasefuzz_harness::choice::{Choice, OrderChoice};
 use phasefuzz_harness::failure::Kind;
+use phasefuzz_harness::outside::Definition;
 use phasefuzz_harness::reduce_file::FileReduction;
 use phasefuzz_harness::{front, generator, reduce, threads};
 use phasefuzz_render::{Align, Table};
@@ -25,6 +26,9 @@ use crate::csmith;
 /// Csmith's programs are taken from around its median size.
 const CSMITH_BYTES: std::ops::Range<usize> = 40_000..100_000;
 const SEEDS: std::ops::Range<u64> = 1..200;
+/// In place of a planted fault, GCC with one opcode swapped.
+const SWAPPING_GCC: &str = "swapping-gcc";
+const WRAPPER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/examples/swapping-gcc.sh");
 
 #[derive(Clone, Copy, Debug)]
 enum Source {
@@ -33,7 +37,8 @@ enum Source {
 }
 
 /// Each row takes the first seed whose program the fault gives wrong output under the core order.
-const ROWS: [(Source, &str); 5] = [
+const ROWS: [(Source, &str); 6] = [
+    (Source::Generated, SWAPPING_GCC),
     (Source::Generated, "copyprop-stale-source"),
     (Source::Generated, "storefwd-no-narrowing"),
     (Source::Generated, "constfold-wrong-width"),
@@ -46,6 +51,10 @@ pub struct Args {
     /// Stop C-Vise after this many seconds on one program
     #[arg(long, default_value_t = 600)]
     cap: u64,
+
+    /// Only the row of this fault
+    #[arg(long, value_name = "FAULT", value_parser = ROWS.map(|row| row.1))]
+    only: Option<String>,
 
     /// The `phasefuzz` that C-Vise's script runs [default: the one beside this program]
     #[arg(long)]
@@ -69,8 +78,10 @@ pub fn run(args: Args) -> Result<()> {
     let mut table =
         Table::new([("program", Align::Left), ("fault", Align::Left)].into_iter().chain(numbers));
     let mut results = Vec::new();
-    for (source, fault) in ROWS {
-        let (seed, text, ours) = first_failure(source, Fault::named(fault)?)?;
+    for (source, fault) in
+        ROWS.into_iter().filter(|row| args.only.as_ref().is_none_or(|it| it == row.1))
+    {
+        let (seed, text, ours) = first_failure(source, fault)?;
         let theirs = run_cvise(&text, fault, &phasefuzz, Duration::from_secs(args.cap))?;
         writeln!(
             io::stdout(),
@@ -99,27 +110,37 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 /// The seed and text of the first program that fails, and our reduction of it.
-fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, Reduced)> {
+fn first_failure(source: Source, fault: &str) -> Result<(u64, String, Reduced)> {
     let (scratch, pool) = (Scratch::new()?, threads::pool(None)?);
+    let (order, choice) = if fault == SWAPPING_GCC {
+        let command = format!("'{WRAPPER}' {{in}} {{out}}").parse().map_err(Error::msg)?;
+        let outside = vec![Definition::of_command(command, &[])];
+        (OrderChoice::default(), Choice { outside, ..Choice::default() })
+    } else {
+        let faults = [Fault::named(fault)?].into_iter().collect();
+        (OrderChoice::spelled(Order::core()), Choice::with_faults(faults))
+    };
     let reduction = FileReduction {
         c_options: front::Options {
             include_dirs: vec![csmith::HEADERS.into()],
             ..Default::default()
         },
-        order: OrderChoice::spelled(Order::core()),
-        choice: Choice::with_faults([fault].into_iter().collect()),
+        order,
+        choice,
         reduction: reduce::Options::within(&Default::default()),
         out: scratch.path().into(),
     };
     for seed in SEEDS {
         let Some(text) = program(source, seed)? else { continue };
         let path = scratch.write("program.c", &text)?;
-        let (started, cpu_before) = (Instant::now(), own_cpu_time());
+        let (started, cpu_before) = (Instant::now(), all_cpu_time());
         // Some of Csmith's programs never end.
         let Ok(summary) = pool.install(|| reduction.run(&path, &())) else { continue };
-        let (wall, cpu) = (started.elapsed(), own_cpu_time() - cpu_before);
-        if let Some(finding) =
-            summary.findings.into_iter().find(|finding| finding.kind == Kind::WrongOutput)
+        let (wall, cpu) = (started.elapsed(), all_cpu_time() - cpu_before);
+        if let Some(finding) = summary
+            .findings
+            .into_iter()
+            .find(|finding| matches!(finding.kind, Kind::WrongOutput | Kind::WrongBaseline))
         {
             return Ok((
                 seed,
@@ -128,7 +149,7 @@ fn first_failure(source: Source, fault: &'static Fault) -> Result<(u64, String, 
             ));
         }
     }
-    bail!("no {source:?} program shows {}", fault.name)
+    bail!("no {source:?} program shows {fault}")
 }
 
 fn program(source: Source, seed: u64) -> Result<Option<String>> {
@@ -155,6 +176,7 @@ fn run_cvise(text: &str, fault: &str, phasefuzz: &Path, cap: Duration) -> Result
         .env("PHASEFUZZ", phasefuzz)
         .env("ORDER", Order::core().to_string())
         .env("FAULT", fault)
+        .env("WRAPPER", if fault == SWAPPING_GCC { WRAPPER } else { "" })
         .env("HEADERS", csmith::HEADERS)
         .env("TMPDIR", scratch.path());
     let (started, cpu_before) = (Instant::now(), children_cpu_time());

@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use phasefuzz_crosscheck::{Scratch, Tool, children_cpu_time};
 
 /// LLVM's counterparts of the core passes.
-const PASSES: [&str; 8] =
+pub const PASSES: [&str; 8] =
     ["mem2reg", "instsimplify", "early-cse", "dce", "simplifycfg", "loop-rotate", "dse", "sccp"];
 
 /// Its `printf` only hashes the integers that it is given.

@@ -15,6 +15,11 @@ pub fn children_cpu_time() -> Duration {
     cpu_time(UsageWho::RUSAGE_CHILDREN)
 }
 
+/// The CPU time of this process and of the children that it has waited for.
+pub fn all_cpu_time() -> Duration {
+    own_cpu_time() + children_cpu_time()
+}
+
 fn cpu_time(who: UsageWho) -> Duration {
     let usage = getrusage(who).expect("getrusage fails only on bad arguments");
     let total = usage.user_time() + usage.system_time();

@@ -28,11 +28,13 @@ impl Cause {
     /// The cause of a failure in `culprit` for which no single rewrite is to blame.
     fn without_rule(culprit: &str, failure: &Failure) -> Cause {
         let culprit = if failure.stage == Stage::Finalize { FINALIZE } else { culprit };
-        let detail = if failure.kind == Kind::Crash {
-            // Line numbers and the values in a message vary, and do not make it another crash.
-            let words = failure.actual.replace(|c: char| !c.is_ascii_alphabetic(), "");
-            format!("crash-{:04x}", xxhash_rust::xxh3::xxh3_64(words.as_bytes()) as u16)
-        } else if failure.kind == Kind::WrongBaseline {
+        let detail = if matches!(failure.kind, Kind::Crash | Kind::Rejected) {
+            format!(
+                "{}-{:04x}",
+                failure.kind,
+                xxhash_rust::xxh3::xxh3_64(gist(failure).as_bytes()) as u16
+            )
+        } else if failure.stage == Stage::Run {
             "wrong-code".into()
         } else {
             failure.kind.name().into()
@@ -55,6 +57,19 @@ impl Cause {
         let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && c != '_';
         format!("{}-{}", self.culprit, self.detail).replace(is_unsafe, "-")
     }
+}
+
+/// The letters of a message that do not vary with the program. Numbers do, and in other people's
+/// messages so do quoted names and words with digits in them.
+fn gist(failure: &Failure) -> String {
+    let mut message = failure.actual.clone();
+    if failure.invocation.is_some() {
+        let unquoted = message.split(['\'', '"', '`', '‘', '’']).step_by(2);
+        let words = unquoted.flat_map(str::split_whitespace);
+        message =
+            words.filter(|word| !word.contains(|c: char| c.is_ascii_digit() || c == '_')).collect();
+    }
+    message.replace(|c: char| !c.is_ascii_alphabetic(), "")
 }
 
 /// A wrong edge, explained.

@@ -19,6 +19,8 @@ const FORMAT: u32 = 1;
 pub const UNREDUCED: &str = "unreduced";
 /// The suffix of the culprit's input, which lies beside the case.
 pub const CULPRIT_INPUT: &str = "ir";
+/// The suffix of what the culprit made of that.
+pub const CULPRIT_OUTPUT: &str = "after.ir";
 
 /// What a case records beside its C.
 #[derive(Clone, PartialEq, Eq, Debug)]

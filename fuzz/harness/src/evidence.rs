@@ -9,7 +9,7 @@ use std::sync::Arc;
 use similar::TextDiff;
 
 use crate::blame::{Cause, SetUp, Symptom, blame, first_to_vary};
-use crate::experiment::{Disagreement, Experiment};
+use crate::experiment::{Disagreement, Experiment, Scrutiny, WrongStep};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::judge::{Behaviour, Judge, Patience, consult_reference};
 use crate::program::{Specimen, TestProgram};
@@ -28,6 +28,8 @@ pub(crate) struct Evidence {
     pub finding: Finding,
     /// The listing of the last correct program.
     pub culprit_input: Option<String>,
+    /// The listing of what the culprit made of that, if it made anything.
+    pub culprit_output: Option<String>,
 }
 
 /// `suspect` with its root and the failure seen this time, or why it cannot be reported.
@@ -41,20 +43,39 @@ pub(crate) fn gather(
     suspect: &Suspect,
     case: &Path,
 ) -> Result<Evidence, String> {
-    repeat(subject, suspect, |suspect, wrong_edge| {
-        let mut finding = Finding::unexplained(subject, &suspect, case);
-        let culprit_input = wrong_edge.map(|(experiment, input)| {
-            let Suspect { order, symptom, root, .. } = &suspect;
-            finding.set_up = symptom.set_up(experiment, order);
-            if *root != Cause::in_finalize() {
-                finding.explain(experiment, input, order[order.len() - 1], &symptom.failure);
-                let latent = SetUp { pass: root.culprit.clone(), rule: Some(root.detail.clone()) };
-                finding.latent_since = (*root != symptom.cause).then_some(latent);
-            }
-            experiment.compilation().listing(input)
+    repeat(subject, suspect, |mut suspect, wrong_edge| {
+        let Some((experiment, input)) = wrong_edge else {
+            let finding = Finding::unexplained(subject, &suspect, case);
+            return Evidence { suspect, finding, culprit_input: None, culprit_output: None };
+        };
+        let in_one_process = subject.in_one_process().map(|together| {
+            experiment.check_plainly(&[&[together], &suspect.order[..]].concat()).is_err()
         });
-        Evidence { suspect, finding, culprit_input }
+        suspect.fails_in_one_process = in_one_process == Some(true);
+        let mut finding =
+            Finding { in_one_process, ..Finding::unexplained(subject, &suspect, case) };
+        let (Suspect { order, symptom, root, .. }, compilation) =
+            (&suspect, experiment.compilation());
+        let pass = order[order.len() - 1];
+        let before = compilation.listing(input);
+        let after = compilation.apply(input, pass).ok().map(|output| compilation.listing(&output));
+        finding.set_up = symptom.set_up(experiment, order);
+        if *root != Cause::in_finalize() {
+            finding.explain(experiment, input, pass, &symptom.failure);
+            finding.diff = finding.diff.or(after.as_ref().and_then(|after| diff(&before, after)));
+            let latent = SetUp { pass: root.culprit.clone(), rule: Some(root.detail.clone()) };
+            finding.latent_since = (*root != symptom.cause).then_some(latent);
+        }
+        // An executable has no listing.
+        let [culprit_input, culprit_output] =
+            [Some(before), after].map(|it| it.filter(|it| !it.is_empty()));
+        Evidence { suspect, finding, culprit_input, culprit_output }
     })
+}
+
+fn diff(before: &str, after: &str) -> Option<String> {
+    let diff = TextDiff::from_lines(before, after);
+    (before != after).then(|| diff.unified_diff().context_radius(DIFF_CONTEXT).to_string())
 }
 
 /// Repeats `suspect` from its text. `then` gets it back, with the culprit's input if a pass fails.
@@ -71,16 +92,32 @@ fn repeat<T>(
         let symptom = Symptom { failure, cause: symptom.cause.clone() };
         Suspect { symptom, root, ..suspect.clone() }
     };
+    // What fails one way and then another has the fault of giving two results.
+    let varying = |length: usize, failure, cause: Cause| {
+        let symptom = Symptom { failure, cause: cause.clone() };
+        Suspect { order: order[..length].to_vec(), symptom, root: cause, ..suspect.clone() }
+    };
     let experiment = match Experiment::start(subject, program, expected, Patience::Ample) {
         Ok(experiment) => experiment,
         Err(NoBaseline::Wrong(failure)) if Cause::in_baseline(&failure) == symptom.cause => {
             let root = root_in_baseline(subject, program, expected, &failure)?;
             return Ok(then(again(Arc::new(failure), root), None));
         }
+        Err(NoBaseline::Wrong(failure)) if failure.kind == Kind::Nondeterministic => {
+            let cause = Cause::in_baseline(&failure);
+            return Ok(then(varying(0, Arc::new(failure), cause), None));
+        }
         Err(_) => return Err("its baseline behaves differently once it is printed".into()),
     };
     let wrong = symptom.shown_by(&experiment, order).filter(|it| it.length == order.len());
-    let wrong = wrong.ok_or("it does not fail in the same way a second time")?;
+    let Some(wrong) = wrong else {
+        let other = experiment.follow(experiment.baseline(), order, Scrutiny::Once).err();
+        let other = other.filter(|other| other.failure.kind == Kind::Nondeterministic);
+        let WrongStep { length, input, failure } =
+            other.ok_or("it does not fail in the same way a second time")?;
+        let cause = blame(&experiment, &input, order[length - 1], &failure).cause;
+        return Ok(then(varying(length, failure, cause), Some((&experiment, &input))));
+    };
     // No single run can show that a pass gives two results.
     if wrong.failure.kind != Kind::Nondeterministic
         && let Ok(executed) = experiment.check_plainly(order)
@@ -141,6 +178,7 @@ impl Finding {
             reduced: false,
             origin: origin.clone(),
             source: program.unit.to_string(),
+            in_one_process: None,
             command: suspect.standalone_command(subject, case),
             stderr: failure
                 .invocation
@@ -169,8 +207,7 @@ impl Finding {
         let Some(guilty) = guilty else { return };
         (self.rewrite, self.rule) = (Some(guilty.number), Some(guilty.rule));
         if let Some(shown) = experiment.compilation().show_rewrite(input, pass, guilty.number) {
-            let diff = TextDiff::from_lines(&shown.before, &shown.after);
-            self.diff = Some(diff.unified_diff().context_radius(DIFF_CONTEXT).to_string());
+            self.diff = diff(&shown.before, &shown.after);
             self.function = shown.function;
         }
     }

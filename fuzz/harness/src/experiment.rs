@@ -214,8 +214,7 @@ impl<'a> Experiment<'a> {
             random.shuffle(&mut order);
             order
         };
-        let drawn =
-            walk.exhaustive.map_or(0, |_| WHOLE_ORDERS.min(walk.set.len() * walk.set.len() / 2));
+        let drawn = walk.exhaustive.map_or(0, |_| WHOLE_ORDERS.min(walk.set.len().pow(3)));
         let orders: Vec<_> = (0..drawn).map(shuffled).chain(walk.listed.clone()).collect();
         let check =
             |order: &Vec<PassId>| self.wrong_in_one_process(&[&walk.prefix, &order[..]].concat());

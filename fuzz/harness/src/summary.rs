@@ -104,6 +104,8 @@ pub struct Finding {
     pub origin: String,
     /// The case's C.
     pub source: String,
+    /// Whether it fails with the whole order in one process, if the passes can also have one each.
+    pub in_one_process: Option<bool>,
     /// A line for a shell that compiles and runs the case without phasefuzz, in the case's folder.
     pub command: Option<String>,
     /// The outside command that failed, and what it wrote to standard error.

@@ -34,6 +34,8 @@ pub struct Suspect {
     pub number: u64,
     /// Whether it has failed a second time, from its text, and so has its true root.
     pub is_repeated: bool,
+    /// Whether it is known to fail with the whole order in one process too.
+    pub fails_in_one_process: bool,
 }
 
 /// How promising a suspect is to reduce; the least is the best. No two programs of a sweep tie.
@@ -90,6 +92,7 @@ impl Suspect {
             size,
             number: 0,
             is_repeated: false,
+            fails_in_one_process: false,
         }
     }
 
@@ -159,7 +162,9 @@ impl Suspect {
     /// What compiles and runs its `case` without phasefuzz, in the folder that holds it.
     pub(crate) fn standalone_command(&self, subject: &dyn Subject, case: &Path) -> Option<String> {
         let file = case.file_name()?.to_string_lossy();
-        subject.standalone_command(&self.order, self.specimen.program.std, &file)
+        let together = subject.in_one_process().filter(|_| self.fails_in_one_process);
+        let order: Vec<PassId> = together.into_iter().chain(self.order.clone()).collect();
+        subject.standalone_command(&order, self.specimen.program.std, &file)
     }
 
     /// Writes the case file.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 
-use crate::case::{CULPRIT_INPUT, UNREDUCED};
+use crate::case::{CULPRIT_INPUT, CULPRIT_OUTPUT, UNREDUCED};
 use crate::evidence::{Evidence, confirm, gather};
 use crate::experiment::{Experiment, Scrutiny};
 use crate::failure::NoBaseline;
@@ -112,8 +112,12 @@ impl Triage<'_> {
             Err(doubt) => return Ok(Err(doubt)),
         };
         best.suspect.save(subject, path)?;
-        if let Some(listing) = &best.culprit_input {
-            files::write_atomically(&path.with_added_extension(CULPRIT_INPUT), listing.as_bytes())?;
+        for (suffix, listing) in
+            [(CULPRIT_INPUT, &best.culprit_input), (CULPRIT_OUTPUT, &best.culprit_output)]
+        {
+            if let Some(listing) = listing {
+                files::write_atomically(&path.with_added_extension(suffix), listing.as_bytes())?;
+            }
         }
         Ok(Ok(Finding { reduced: is_reduced, ..best.finding }))
     }

@@ -6,7 +6,7 @@
 use std::fs;
 use std::path::Path;
 
-use phasefuzz_harness::case::{CULPRIT_INPUT, UNREDUCED};
+use phasefuzz_harness::case::{CULPRIT_INPUT, CULPRIT_OUTPUT, UNREDUCED};
 use phasefuzz_harness::files::{self, FileError};
 use phasefuzz_harness::summary::Finding;
 
@@ -27,7 +27,7 @@ pub fn carry(finding: &Finding, sweep: &Path) -> Result<Finding, FileError> {
     rehome(&mut copy, &folder);
     let [copy] = copy;
     let (from, to) = (Path::new(&finding.case), Path::new(&copy.case));
-    for suffix in ["", UNREDUCED, CULPRIT_INPUT] {
+    for suffix in ["", UNREDUCED, CULPRIT_INPUT, CULPRIT_OUTPUT] {
         match files::read(&from.with_added_extension(suffix)) {
             Err(error) if error.is_not_found() => {}
             bytes => files::write_atomically(&to.with_added_extension(suffix), &bytes?)?,

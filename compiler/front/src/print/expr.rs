@@ -31,7 +31,7 @@ fn is_misread(op: BinaryOp, operand: &Expr) -> bool {
 impl Printer {
     pub(super) fn expr(&mut self, expr: &Expr) {
         match &expr.kind {
-            ExprKind::Name(name) => self.push(name),
+            ExprKind::Name(name) => self.name(name),
             ExprKind::Int(literal) => self.integer(*literal),
             ExprKind::Float(literal) => self.float(*literal),
             ExprKind::Char(literal) => self.character(*literal),
@@ -158,7 +158,7 @@ impl Printer {
     }
 
     pub(super) fn keyword_with(&mut self, keyword: &str, operand: &TypeOrExpr) {
-        self.push(keyword);
+        self.name(keyword);
         self.parenthesized(|this| match operand {
             TypeOrExpr::Type(ty) => this.type_name(ty),
             TypeOrExpr::Expr(expr) => this.expr(expr),

@@ -15,6 +15,13 @@ const MAX_INDENTS: usize = 40;
 /// A list goes on to a new line once its line is this long.
 const WRAP_COLUMN: usize = 100;
 
+/// The macros of each header that stand for the builtin of the same name.
+const STANDARD_MACROS: [(&str, &[&str]); 3] = [
+    ("stdarg.h", &["va_start", "va_arg", "va_copy", "va_end"]),
+    ("stddef.h", &["offsetof"]),
+    ("math.h", &["isfinite", "isnan", "isnormal", "signbit"]),
+];
+
 macro_rules! display_through {
     ($($node:ty => $method:ident,)*) => {$(
         impl fmt::Display for $node {
@@ -38,6 +45,8 @@ struct Printer {
     text: String,
     line_start: usize,
     indents: usize,
+    /// The headers so far.
+    included: Vec<&'static str>,
     /// The limit of `#pragma pack` at the end of the text.
     pack: Option<u8>,
     /// The limit that a record in the current line needs, if it is another.
@@ -48,7 +57,10 @@ impl Printer {
     fn unit(&mut self, unit: &Unit) {
         for item in &unit.items {
             self.packed_line(|this| match item {
-                Item::Include(header) => this.write(format_args!("#include <{}>", header.name)),
+                Item::Include(header) => {
+                    this.write(format_args!("#include <{}>", header.name));
+                    this.included.push(header.name);
+                }
                 Item::Declaration(declaration) => this.declaration(declaration),
                 Item::Function(function) => this.function(function),
                 Item::StaticAssert(assertion) => this.static_assert(assertion),
@@ -59,6 +71,16 @@ impl Printer {
 
     fn push(&mut self, text: &str) {
         self.text.push_str(text);
+    }
+
+    /// A builtin gets its standard name where that is defined, as not every compiler has the other.
+    fn name(&mut self, name: &str) {
+        let is_defined = |bare: &&str| {
+            STANDARD_MACROS
+                .iter()
+                .any(|(header, all)| all.contains(bare) && self.included.contains(header))
+        };
+        self.push(name.strip_prefix("__builtin_").filter(is_defined).unwrap_or(name));
     }
 
     fn write(&mut self, text: fmt::Arguments<'_>) {

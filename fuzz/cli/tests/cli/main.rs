@@ -5,6 +5,7 @@ mod cfg;
 mod generate;
 mod measure;
 mod optimiser;
+mod outside;
 mod readme;
 mod reduce;
 mod replay;

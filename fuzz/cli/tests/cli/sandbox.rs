@@ -1,12 +1,13 @@
 //! An empty folder to run the binary in.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::{env, fs};
 
 use tempfile::TempDir;
 
-pub struct Sandbox(TempDir);
+/// The folder, and another for temporary files.
+pub struct Sandbox(TempDir, TempDir);
 
 /// How a run of the binary ended.
 #[derive(Debug)]
@@ -16,6 +17,15 @@ pub struct Run {
     pub stderr: String,
 }
 
+impl Run {
+    fn of(mut command: Command) -> Run {
+        let output = command.output().unwrap();
+        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
+        let status = output.status.code().expect("it was killed by a signal");
+        Run { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
 /// The absolute path of something in the repository.
 pub fn repository(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path).display().to_string()
@@ -23,7 +33,7 @@ pub fn repository(path: &str) -> String {
 
 impl Sandbox {
     pub fn new() -> Sandbox {
-        Sandbox(TempDir::new().unwrap())
+        Sandbox(TempDir::new().unwrap(), TempDir::new().unwrap())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -42,15 +52,57 @@ impl Sandbox {
     /// The binary with these arguments, which are split as a shell would.
     pub fn command(&self, args: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_phasefuzz"));
-        command.args(shlex::split(args).unwrap()).current_dir(self.0.path());
+        command.args(shlex::split(args).unwrap());
+        self.within(command)
+    }
+
+    /// Children find the binary by its name, and keep their temporary files apart.
+    fn within(&self, mut command: Command) -> Command {
+        let own = Path::new(env!("CARGO_BIN_EXE_phasefuzz")).parent().unwrap().to_owned();
+        let path = env::var_os("PATH").unwrap_or_default();
+        let path = env::join_paths([own].into_iter().chain(env::split_paths(&path))).unwrap();
+        command.current_dir(self.0.path()).env("PATH", path).env("TMPDIR", self.1.path());
         command
     }
 
+    /// How many temporary files and folders the commands have left.
+    pub fn leftovers(&self) -> usize {
+        fs::read_dir(self.1.path()).unwrap().count()
+    }
+
     pub fn run(&self, args: &str) -> Run {
-        let output = self.command(args).output().unwrap();
-        let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        let status = output.status.code().expect("it was killed by a signal");
-        Run { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+        Run::of(self.command(args))
+    }
+
+    pub fn shell(&self, line: &str) -> Run {
+        let mut command = Command::new("sh");
+        command.args(["-c", line]);
+        Run::of(self.within(command))
+    }
+
+    /// Runs each command of the `console` blocks of a page in a shell, and checks that it prints what
+    /// the page shows. A line of dots there stands for any text.
+    #[track_caller]
+    pub fn follow(&self, page: &str) {
+        let text = fs::read_to_string(repository(page)).unwrap().replace("\r\n", "\n");
+        let blocks = text.split("```console").skip(1).map(|it| it.split_once("```").unwrap().0);
+        let commands: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+        assert!(!commands.is_empty(), "{page} has no example");
+        for command in commands {
+            let command = command.replace("\\\n", "") + "\n";
+            let (line, shown) = command.split_once('\n').unwrap();
+            let run = self.shell(&format!("exec 2>&1; {line}"));
+            let shown = shown.trim_end();
+            assert!(!shown.is_empty() || run.status == 0, "{line}: {run:#?}");
+            format!("{shown}\n").split("...\n").map(str::trim_end).fold(
+                &*run.stdout,
+                |rest, piece| {
+                    rest.split_once(piece)
+                        .unwrap_or_else(|| panic!("{line}: no\n{piece}\nin\n{rest}"))
+                        .1
+                },
+            );
+        }
     }
 
     /// Runs with `--json`, and checks the exit status.

@@ -6,6 +6,7 @@
 
 mod assembly;
 mod compilation;
+mod consistency;
 mod definition;
 mod leftovers;
 mod lifting;

@@ -1,6 +1,5 @@
-//! Programs that may rightly do something else on another target than the reference says.
-//!
-//! The reference has RV64's types: `char` is unsigned, and `long` has 64 bits.
+//! What a compiler may rightly do otherwise than the reference: have other types than RV64's, where
+//! `char` is unsigned and `long` has 64 bits, and refuse GNU's extensions.
 
 use phasefuzz_front::Loc;
 use phasefuzz_front::types::IntType;
@@ -9,29 +8,61 @@ use phasefuzz_machine::End;
 use phasefuzz_reference::{self as reference, Number, Observer};
 
 use super::subject::OutsideSubject;
+use crate::failure::{Failure, Kind};
 use crate::program::TestProgram;
 
 const CHAR_IS_SIGNED: &str = "int main(void)\n{\n    char c = 200;\n    return c < 0;\n}\n";
 const LONG_IS_SHORT: &str = "int main(void)\n{\n    return sizeof(long) < 8;\n}\n";
+const HAS_GNU: &str = "struct __attribute__((packed)) s { char c; int i; };
+__attribute__((noinline)) unsigned same(unsigned x) { return x; }
+int main(void)
+{
+    __typeof__(same(1)) one = ({ same(1); });
+    return __builtin_expect(sizeof(struct s) == 5, 1) && __builtin_bswap32(one) && __builtin_clz(one)
+        && __builtin_popcount(one);
+}
+";
 
-/// How a target's types differ from the reference's.
+/// How a compiler's C differs from the reference's.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Model {
     char_is_signed: bool,
     long_is_short: bool,
+    lacks_gnu: bool,
 }
 
 impl OutsideSubject {
     /// Asks the compiler. One that cannot compile a question does not have the type.
     pub(super) fn model(&self) -> Model {
         let holds = |source| self.try_out(source).is_ok_and(|(end, ..)| end == End::Exit(1));
-        Model { char_is_signed: holds(CHAR_IS_SIGNED), long_is_short: holds(LONG_IS_SHORT) }
+        let runs_elsewhere = self.definition.run.is_some();
+        Model {
+            char_is_signed: runs_elsewhere && holds(CHAR_IS_SIGNED),
+            long_is_short: runs_elsewhere && holds(LONG_IS_SHORT),
+            lacks_gnu: !holds(HAS_GNU),
+        }
     }
 }
 
 impl Model {
+    /// The features that generated programs must avoid.
+    pub fn lacks(self) -> Features {
+        self.differing().iter().chain(self.lacks_gnu.then_some(Feature::Gnu)).collect()
+    }
+
+    /// `failure`, unless it is only the refusal of what standard C does not have.
+    pub fn excuse(self, program: &TestProgram, failure: Failure) -> Failure {
+        let is_excused = self.lacks_gnu && failure.kind == Kind::Rejected;
+        match is_excused && features_used(&program.unit).contains(Feature::Gnu) {
+            true => {
+                Failure::unjudged(format_args!("it uses GNU extensions, and {}", failure.actual))
+            }
+            false => failure,
+        }
+    }
+
     /// The features whose meaning differs from the reference's.
-    pub fn differing(self) -> Features {
+    fn differing(self) -> Features {
         Features::of(if self.long_is_short { &[Feature::Long, Feature::Sizeof] } else { &[] })
     }
 

@@ -3,6 +3,7 @@
 //! Starting from none, each feature is added in turn, and kept if programs that use it compile.
 
 use std::fmt;
+use std::ops::Range;
 
 use phasefuzz_generator::{self as generator, Feature, Features, Options, features_used};
 use rayon::prelude::*;
@@ -23,7 +24,7 @@ const LAST_LOOK: u64 = 24;
 /// A compiler's refusal of most programs, and the way round it.
 #[derive(Debug)]
 pub struct Shortfall {
-    /// What `--without` should be.
+    /// What to add to `--without`.
     pub without: Features,
     /// The first refusal.
     example: Failure,
@@ -40,28 +41,31 @@ impl Shortfall {
 
 /// None if `subject` compiles most programs of `options`, or if avoiding features does not help.
 pub fn probe(subject: &dyn Subject, options: Options) -> Option<Shortfall> {
-    let at_first = refusals(subject, options, (0..FIRST_LOOK).collect());
+    let at_first = refusals(subject, options, 0..FIRST_LOOK);
     if at_first.len() as u64 * 2 <= FIRST_LOOK {
         return None;
     }
     let wanted = options.allowed();
     let keeping =
         |kept: Features| Options { without: options.dialect.features().minus(kept), ..options };
-    let (mut kept, mut without) = (Features::default(), options.without);
+    let (mut kept, mut without) = (Features::default(), Features::default());
     for feature in wanted.iter() {
         let trial = keeping(kept.iter().chain([feature]).collect());
         if !trial.allowed().contains(feature) {
             continue;
         }
-        match refusals(subject, trial, seeds_using(feature, trial)).is_empty() {
-            true => kept.insert(feature),
-            false => without.insert(feature),
+        match seeds_using(feature, trial)
+            .into_par_iter()
+            .find_map_any(|it| refusal(subject, trial, it))
+        {
+            None => kept.insert(feature),
+            Some(_) => without.insert(feature),
         }
     }
-    let seeds = (SEEDS_PER_FEATURE..SEEDS_PER_FEATURE + LAST_LOOK).collect();
+    let seeds = SEEDS_PER_FEATURE..SEEDS_PER_FEATURE + LAST_LOOK;
     let still_refused = refusals(subject, keeping(kept), seeds).len();
     let example = at_first.into_iter().min_by_key(|it| it.kind != Kind::Rejected)?;
-    let helps = still_refused as u64 * 2 <= LAST_LOOK && without != options.without;
+    let helps = still_refused as u64 * 2 <= LAST_LOOK && !without.is_empty();
     helps.then_some(Shortfall { without, example, still_refused })
 }
 
@@ -71,18 +75,17 @@ fn seeds_using(feature: Feature, options: Options) -> Vec<u64> {
     (0..SEEDS_PER_FEATURE).filter(uses).take(PER_FEATURE).collect()
 }
 
-fn refusals(subject: &dyn Subject, options: Options, seeds: Vec<u64>) -> Vec<Failure> {
-    let refusal = |seed| {
-        let specimen =
-            Specimen::generated(generator::from_seed(seed, &options).unit, String::new()).ok()?;
-        match subject.start(&specimen.program).map(drop) {
-            Err(NoBaseline::Wrong(it)) if matches!(it.kind, Kind::Rejected | Kind::Crash) => {
-                Some(it)
-            }
-            _ => None,
-        }
-    };
-    seeds.into_par_iter().filter_map(refusal).collect()
+fn refusals(subject: &dyn Subject, options: Options, seeds: Range<u64>) -> Vec<Failure> {
+    seeds.into_par_iter().filter_map(|seed| refusal(subject, options, seed)).collect()
+}
+
+fn refusal(subject: &dyn Subject, options: Options, seed: u64) -> Option<Failure> {
+    let specimen =
+        Specimen::generated(generator::from_seed(seed, &options).unit, String::new()).ok()?;
+    match subject.start(&specimen.program).map(drop) {
+        Err(NoBaseline::Wrong(it)) if matches!(it.kind, Kind::Rejected | Kind::Crash) => Some(it),
+        _ => None,
+    }
 }
 
 impl fmt::Display for Shortfall {

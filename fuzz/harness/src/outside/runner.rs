@@ -1,11 +1,10 @@
 //! Turning a text into another by someone else's command, and saying how it failed if it did.
 //!
 //! Nothing is held against a command on one try. One that fails is run again, as is a sample of those
-//! that succeed, and every result is compared with any earlier one for the same input.
+//! that succeed.
 
 use std::ffi::OsString;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 use std::{fs, io};
 
@@ -14,6 +13,7 @@ use phasefuzz_asm::is_elf;
 use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
+use super::consistency::Consistency;
 use super::leftovers::Scratch;
 use super::process::{self, Ending, Finished};
 use super::template::{Template, Values, shell_line};
@@ -25,10 +25,6 @@ pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// One call in this many is made twice.
 const REPEAT_PERIOD: u128 = 16;
-/// How often each call is made again once some command has given two results.
-const REPEATS_WHEN_FLAKY: usize = 8;
-/// Earlier results are forgotten when there are this many.
-const REMEMBERED: usize = 1 << 16;
 /// So many lines are kept from each end of a command's standard error, and so much of each.
 const STDERR_LINES: usize = 12;
 const LINE_CHARS: usize = 240;
@@ -102,9 +98,7 @@ pub struct Output {
 #[derive(Debug)]
 pub struct Runner {
     timeout: Duration,
-    is_flaky: AtomicBool,
-    /// For each call, the fingerprint of its output; zero if it failed.
-    earlier: DashMap<Fingerprint, Fingerprint, FxBuildHasher>,
+    consistency: Consistency,
     /// Calls that have timed out twice, and are not waited for again.
     hung: DashMap<Fingerprint, Failure, FxBuildHasher>,
     /// The templates that have been tried twice.
@@ -146,8 +140,7 @@ impl Runner {
     pub fn new(timeout: Duration) -> Runner {
         Runner {
             timeout,
-            is_flaky: AtomicBool::new(false),
-            earlier: DashMap::default(),
+            consistency: Consistency::default(),
             hung: DashMap::default(),
             repeated: DashSet::default(),
         }
@@ -160,7 +153,7 @@ impl Runner {
 
     /// From now on, makes every call several times.
     pub fn expect_flakiness(&self) {
-        self.is_flaky.store(true, Relaxed);
+        self.consistency.expect_flakiness();
     }
 
     /// What the command makes of its input.
@@ -173,26 +166,16 @@ impl Runner {
         let first = self.run_patiently(call, key)?;
         let template = xxh3_128(call.template.to_string().as_bytes());
         let is_sampled = key.is_multiple_of(REPEAT_PERIOD) || self.repeated.insert(template);
-        let repeats = match self.is_flaky.load(Relaxed) {
-            true => REPEATS_WHEN_FLAKY,
-            false => usize::from(is_sampled || first.is_err()),
-        };
-        if self.earlier.len() > REMEMBERED {
-            self.earlier.clear();
-        }
         let identity =
             |result: &Result<Output, Failure>| result.as_ref().map_or(0, Output::identity);
-        let earliest = *self.earlier.entry(key).or_insert(identity(&first));
         let mut latest = first.clone();
-        for _ in 0..repeats {
-            if identity(&latest) == earliest {
-                latest = self.run_patiently(call, key)?;
-            }
-        }
-        if identity(&latest) == earliest {
+        let again = || {
+            latest = self.run_patiently(call, key).ok()?;
+            Some(identity(&latest))
+        };
+        if self.consistency.holds(key, identity(&first), is_sampled || first.is_err(), again) {
             return first;
         }
-        self.expect_flakiness();
         let invocation = match first.and(latest) {
             Ok(output) => Some(output.invocation),
             Err(failure) => failure.invocation,

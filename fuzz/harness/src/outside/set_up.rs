@@ -21,7 +21,7 @@ use super::leftovers::Scratch;
 use super::portability::Model;
 use super::process::{self, Ending};
 use super::runner::{DEFAULT_TIMEOUT, Output, Runner, describe};
-use super::subject::{OutsideSubject, Step};
+use super::subject::{OutsideSubject, Step, TOGETHER};
 use super::target::Target;
 use super::template::{Template, Values};
 use super::tools;
@@ -113,8 +113,10 @@ impl OutsideSubject {
             steps: Vec::new(),
         };
         let writes_executables = is_elf(&subject.check_trivial()?.bytes);
-        let runs_elsewhere = subject.definition.run.is_some();
-        let model = if runs_elsewhere { subject.model() } else { Model::default() };
+        let model = subject.model();
+        if subject.definition.together.is_some() {
+            subject.add(TOGETHER, Step::Together);
+        }
         subject.learnt = Arc::new(Learnt {
             version: subject.version().unwrap_or_default(),
             settings: subject.settings(),
@@ -128,6 +130,7 @@ impl OutsideSubject {
     /// From now on, runs each command several times, as a case that varies needs.
     pub fn expect_flakiness(&self) {
         self.target.runner.expect_flakiness();
+        self.target.consistency.expect_flakiness();
     }
 
     /// For each pass, the first of its readings with which a trivial program compiles.
@@ -135,7 +138,7 @@ impl OutsideSubject {
         &self,
         passes: &[(&String, Vec<Step>)],
     ) -> Result<Vec<Step>, String> {
-        let mut likeliest: Vec<Step> = passes.iter().map(|(_, all)| all[0].clone()).collect();
+        let likeliest: Vec<Step> = passes.iter().map(|(_, all)| all[0].clone()).collect();
         let all_at_once = [&[Step::Together], &likeliest[..]].concat();
         let is_one_command = !self.is_staged() || self.definition.together.is_some();
         if passes.is_empty()
@@ -151,11 +154,7 @@ impl OutsideSubject {
                 format!("`{pass}` fails on a trivial program: {}", refusal.in_full())
             })
         };
-        let results: Vec<_> = passes.par_iter().map(accepted).collect();
-        for (step, result) in likeliest.iter_mut().zip(results) {
-            *step = result?;
-        }
-        Ok(likeliest)
+        passes.par_iter().map(accepted).collect()
     }
 
     /// One try at each command: whether it varies is for the sweep to find.
@@ -284,6 +283,7 @@ impl Target {
                 .with_each("link", &definition.link),
             build: definition.build.clone(),
             run: definition.run.clone(),
+            consistency: Default::default(),
             runtime: runtime.collect::<Result<_, _>>()?,
         })
     }

@@ -204,11 +204,9 @@ impl OutsideSubject {
 
     /// What `pass` may be to the compiler, the likeliest first.
     fn readings(&self, pass: &str) -> Result<Vec<Step>, String> {
-        let Definition { aliases, adaptors, together, .. } = &*self.definition;
+        let Definition { aliases, adaptors, .. } = &*self.definition;
         if let Some(at) = self.flags().position(|flag| flag == pass) {
             return Ok(vec![Step::Flag(at)]);
-        } else if pass == TOGETHER && together.is_some() {
-            return Ok(vec![Step::Together]);
         }
         self.check_spelling(pass)?;
         let alias =
@@ -244,7 +242,7 @@ impl OutsideSubject {
         self.passes.iter().position(|known| known.spelling == pass).map(|at| PassId(at as u32))
     }
 
-    fn add(&mut self, pass: &str, step: Step) {
+    pub(super) fn add(&mut self, pass: &str, step: Step) {
         let (name, spelling) = (name_of(pass).into(), pass.into());
         self.passes.push(PassInfo {
             name,
@@ -293,9 +291,6 @@ impl Subject for OutsideSubject {
         let definition = self.definition.clone();
         let flags = self.enlist_named(&[&definition.levels[..], &definition.toggles].concat())?;
         let (levels, toggles) = flags.split_at(definition.levels.len());
-        if definition.together.is_some() {
-            self.enlist_named(&[TOGETHER.into()])?;
-        }
         let openers = definition.passes.iter().take(OPENERS).filter_map(|pass| self.id_of(pass));
         let mix = CommandMix {
             levels: levels.into(),
@@ -315,7 +310,7 @@ impl Subject for OutsideSubject {
     }
 
     fn lacks(&self) -> Features {
-        self.definition.without.iter().chain(self.learnt.model.differing().iter()).collect()
+        self.definition.without.iter().chain(self.learnt.model.lacks().iter()).collect()
     }
 
     fn runtime(&self) -> &Runtime {
@@ -327,7 +322,9 @@ impl Subject for OutsideSubject {
         program: &'a TestProgram,
     ) -> Result<(Box<dyn Compilation + 'a>, Variant), NoBaseline> {
         self.learnt.model.check(program).map_err(NoBaseline::Unjudgeable)?;
-        let (compilation, baseline) = OutsideCompilation::start(self, program)?;
+        let started = OutsideCompilation::start(self, program);
+        let (compilation, baseline) =
+            started.map_err(|it| self.learnt.model.excuse(program, it))?;
         Ok((Box::new(compilation), baseline))
     }
 

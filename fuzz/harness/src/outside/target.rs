@@ -8,8 +8,10 @@ use std::time::Duration;
 
 use phasefuzz_asm::{Source, is_elf};
 use phasefuzz_machine::{End, Outcome, Trap};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::assembly::load_code;
+use super::consistency::Consistency;
 use super::leftovers::Scratch;
 use super::process::{self, Ending, Finished};
 use super::runner::{Call, Format, Output, Reads, Runner, cannot_run, describe};
@@ -17,6 +19,7 @@ use super::template::{Template, Values};
 use crate::failure::{Failure, Invocation, Stage};
 use crate::judge::Patience;
 use crate::runnable::Runnable;
+use crate::subject::combine;
 
 /// A run that is only part of a search gets this share of the time-out.
 const BRIEF_SHARE: u32 = 10;
@@ -32,6 +35,8 @@ pub(super) struct Target {
     pub run: Option<Template>,
     /// The runtime as assembly, for our own linker.
     pub runtime: Vec<(String, Vec<u8>)>,
+    /// Of the runs elsewhere.
+    pub consistency: Consistency,
 }
 
 /// Code that the user's commands link and run.
@@ -72,15 +77,24 @@ impl Elsewhere {
     /// Builds and runs the code. No instructions are counted, and standard error is left out, as
     /// other simulators write their own remarks there.
     pub(crate) fn run(&self, stdin: &[u8], patience: Patience) -> Result<Outcome, Failure> {
-        let Target { runner, run, .. } = &*self.target;
+        let Target { runner, run, consistency, .. } = &*self.target;
         let template = run.as_ref().expect("only a target with this command runs code elsewhere");
         let executable = self.target.built(&self.code)?;
-        let attempt = |timeout| {
-            let attempt = self.attempt(template, &executable, stdin, timeout);
-            attempt.map(|(finished, _)| finished).map_err(|error| cannot_run(template, &error))
+        let timeout = runner.timeout() / if patience == Patience::Brief { BRIEF_SHARE } else { 1 };
+        let attempt = || {
+            self.attempt(template, &executable, stdin, timeout)
+                .map_err(|it| cannot_run(template, &it))
         };
-        let share = if patience == Patience::Brief { BRIEF_SHARE } else { 1 };
-        let finished = attempt(runner.timeout() / share)?;
+        let (mut finished, mut invocation) = attempt()?;
+        // One time-out may be the machine's.
+        if patience == Patience::Ample && identity(&finished).is_none() {
+            (finished, invocation) = attempt()?;
+        }
+        let key = combine([self.code.fingerprint, xxh3_128(stdin)]);
+        let again = || identity(&attempt().ok()?.0);
+        if identity(&finished).is_some_and(|result| !consistency.holds(key, result, false, again)) {
+            return Err(Failure::nondeterministic("program").of(Arc::new(invocation)));
+        }
         let end = match finished.ending {
             Ending::Exited(status) => End::Exit(status),
             Ending::Signalled(signal) => Trap::Signal(signal).into(),
@@ -115,4 +129,10 @@ impl Elsewhere {
         let invocation = describe(&words, &finished.stderr, &scratch);
         Ok((finished, invocation))
     }
+}
+
+/// What must be the same in every run of a program; none for a run that was cut short.
+fn identity(Finished { ending, stdout, .. }: &Finished) -> Option<u128> {
+    let whole = || combine([xxh3_128(ending.to_string().as_bytes()), xxh3_128(stdout)]);
+    (!matches!(ending, Ending::TimedOut(_))).then(whole)
 }
