@@ -44,6 +44,16 @@ impl Tool {
     pub const CSMITH: Self = Self::new("csmith", "csmith");
     /// The C-Vise reducer.
     pub const CVISE: Self = Self::new("cvise", "cvise");
+    /// The browser, with no window, and with none of its own reasons to use the network.
+    pub const CHROMIUM: Self = Self::new("chromium", "chromium").with_flags(&[
+        "--headless",
+        "--disable-gpu",
+        "--disable-quic",
+        "--no-first-run",
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+    ]);
 
     const fn new(program: &'static str, package: &'static str) -> Self {
         Self { program, package, flags: &[] }
@@ -56,6 +66,11 @@ impl Tool {
     /// The name of the tool's executable.
     pub fn program(self) -> &'static str {
         self.program
+    }
+
+    /// The arguments that every use of it starts with.
+    pub fn flags(self) -> &'static [&'static str] {
+        self.flags
     }
 
     /// Prepares a run of the tool with these arguments.

@@ -2,6 +2,7 @@
 
 mod cc;
 mod cfg;
+mod formats;
 mod generate;
 mod measure;
 mod optimiser;

@@ -8,6 +8,7 @@ mod generated;
 mod library;
 mod lifting;
 mod ours;
+mod page;
 mod signatures;
 mod simulator;
 mod syntax;

@@ -34,7 +34,7 @@ fn run_both(executable: &Executable, stdin: &[u8]) -> Result<[Vec<u8>; 2]> {
     let ours = machine::Machine::new().run(&(&image).into(), &options);
     let same_end = match (qemu.end, ours.end) {
         (End::Exited(theirs), machine::End::Exit(ours)) => theirs == ours,
-        (End::Signalled(signal), machine::End::Trap(trap)) => signal == trap.signal().into(),
+        (End::Signalled(signal), machine::End::Trap(trap)) => signal == i32::from(trap.signal()),
         _ => false,
     };
     ensure!(same_end, "QEMU: {:?}, the simulator: {} at {:x?}", qemu.end, ours.end, ours.backtrace);

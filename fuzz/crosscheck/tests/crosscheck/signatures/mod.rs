@@ -164,7 +164,7 @@ impl Batch {
                     (End::Exited(0), Ok(checks)) => {
                         assert_eq!(
                             checks,
-                            self.0.iter().map(|call| call.checks).sum(),
+                            self.0.iter().map(|call| call.checks).sum::<usize>(),
                             "{context}"
                         );
                     }
