@@ -117,3 +117,53 @@ fn escaped(text: &str) -> String {
 fn clipped(text: &str) -> String {
     text.char_indices().nth(MAX_WIDTH).map_or(text.into(), |(at, _)| format!("{}...", &text[..at]))
 }
+
+#[cfg(test)]
+mod tests {
+    use phasefuzz_harness::scorecard::{Gain, Measure, Shrunk};
+    use serde_json::json;
+
+    use super::*;
+
+    fn markdown(report: &Report) -> String {
+        let mut bytes = Vec::new();
+        write_report_markdown(&mut bytes, report).unwrap();
+        String::from_utf8(bytes).unwrap()
+    }
+
+    #[test]
+    fn a_summary_that_would_be_too_large_says_what_it_left_out() {
+        let finding = json!({
+            "id": "a", "kind": "trap", "passes": [], "culprit": "baseline", "count": 1,
+            "case": "a.c", "set_up": [], "expected": "", "actual": "", "confirmed": true,
+            "reduced": false, "origin": "", "source": format!("{:9000}\n", ';').repeat(100),
+        });
+        let mut report = Report::of(&[]).unwrap();
+        report.summary.findings = vec![serde_json::from_value(finding).unwrap(); 20];
+        let text = markdown(&report);
+        let left_out = 20 - text.matches("\n## `a`").count();
+        assert!(text.len() < 1 << 20 && text.starts_with("# phasefuzz: 20 findings\n"));
+        assert!(
+            text.ends_with(&format!("**{left_out} sections did not fit here; see the HTML.**\n"))
+        );
+    }
+
+    #[test]
+    fn a_gain_that_has_shrunk_is_announced_and_listed() {
+        let mut report = Report::of(&[]).unwrap();
+        let gains = &mut report.against.insert(Default::default()).gains;
+        gains.programs = 3;
+        gains.shrunk.push(Shrunk {
+            pass: Some("cse".into()),
+            gain: Gain::Alone,
+            measure: Measure::Size,
+            programs: 2,
+            earlier: 0.25,
+            now: 0.125,
+            worst_program: "a.c".into(),
+        });
+        let text = markdown(&report);
+        assert!(text.contains("0 new findings, 0 fixed, 1 smaller gain."), "{text}");
+        assert!(text.contains("| `cse` | alone | size | 25.0% | 12.5% | 2 | `a.c` |"), "{text}");
+    }
+}

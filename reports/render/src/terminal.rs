@@ -1,5 +1,6 @@
 //! Reports for a terminal. What matters most comes last, where the eye is when the output stops.
 
+use std::borrow::Cow;
 use std::io::{self, Write};
 
 use phasefuzz_harness::replay::{Replays, Status};
@@ -16,7 +17,8 @@ const MAX_LINES: usize = 40;
 
 /// Writes what each pass did, the findings, and what was covered.
 pub fn write_sweep(mut out: impl Write, report: &Report) -> io::Result<()> {
-    let (summary, card) = (&report.summary, &report.summary.scorecard);
+    let summary = &with_users_passes_only(&report.summary);
+    let card = &summary.scorecard;
     write_spaced(&mut out, passes::effects_table(summary).as_slice())?;
     write_spaced(&mut out, &passes::unfired(summary).unwrap_or_default())?;
     // A few generated programs say too little to be worth the room.
@@ -29,6 +31,17 @@ pub fn write_sweep(mut out: impl Write, report: &Report) -> io::Result<()> {
     write_findings(&mut out, report)?;
     write_blocks(&mut out, &status::notes(summary))?;
     write_verdict(&mut out, report)
+}
+
+/// Someone who tests a pass of their own among ours cares for ours only if they break.
+fn with_users_passes_only(summary: &Summary) -> Cow<'_, Summary> {
+    if !summary.passes.iter().any(|pass| pass.outside) {
+        return Cow::Borrowed(summary);
+    }
+    let mut summary = summary.clone();
+    summary.passes.retain(|pass| pass.outside || pass.effects.broke > 0);
+    summary.scorecard.passes.retain(|name, _| summary.passes.iter().any(|it| it.name == *name));
+    Cow::Owned(summary)
 }
 
 /// Writes the whole scorecard of each sweep, the findings, and what has changed.

@@ -2,7 +2,6 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use quick_xml::events::Event as XmlEvent;
-use serde_json::{Value, json};
 
 use crate::sandbox::Sandbox;
 use crate::sweep::SUM;
@@ -144,28 +143,4 @@ fn every_format_gives_the_verdict_of_the_exit_status() {
         let texts = [run.stdout, sandbox.read("m"), sandbox.read("h"), sandbox.read("x")];
         assert!(texts.iter().all(|it| it.contains("shard 2/2 is missing") == (args == "half")));
     }
-}
-
-#[test]
-fn the_scorecard_agrees_with_measure() {
-    let sandbox = Sandbox::new();
-    sandbox.write("sum.c", SUM);
-    sandbox.json("sweep sum.c --depth 1", 0);
-    let card = &sandbox.json("report", 0)["scorecard"];
-    let counts = |flags: &str| {
-        let result = sandbox.json(&format!("measure sum.c {flags}"), 0);
-        let row = result["rows"].as_array().unwrap().last().unwrap();
-        json!({"static": row["static"], "dynamic": row["dynamic"]})
-    };
-    let (program, whole, without) = (&card["programs"][0], counts("-O2"), counts("-O2 --off dce"));
-    assert_eq!([&program["baseline"], &program["yardstick"]], [&counts("-O0"), &whole]);
-    assert_eq!(program["alone"]["isel"], counts("--passes isel"));
-    assert_eq!(program["left_out"]["dce"], without);
-
-    let number = |value: &Value| value.as_f64().unwrap();
-    let ratio = number(&without["static"]) / number(&whole["static"]);
-    assert!((number(&card["passes"]["dce"]["left_out"]["static"]["ratio"]) - ratio).abs() < 1e-6);
-    let shown = format!("{:+.1}%", (ratio - 1.0) * 100.0);
-    let text = sandbox.run("report").stdout;
-    assert!(text.lines().any(|line| line.split_whitespace().take(2).eq(["dce", &shown])), "{text}");
 }

@@ -14,5 +14,6 @@ mod report;
 mod resume;
 mod run;
 mod sandbox;
+mod scorecard;
 mod sweep;
 mod test;

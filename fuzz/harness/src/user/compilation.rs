@@ -32,7 +32,7 @@ use crate::subject::{
 };
 
 /// The one rule of a user's pass: all that a run of it changes is one rewrite.
-pub(super) const CHANGE: &str = "change";
+pub const CHANGE: &str = "change";
 
 /// What came of the distinct functions that were lifted from assembly, or were to be.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Debug, Serialize, Deserialize)]

@@ -13,7 +13,7 @@ mod pass;
 mod subject;
 
 pub use check::{Broken, PassCheck};
-pub use compilation::Lifting;
+pub use compilation::{CHANGE, Lifting};
 pub use draft::{AnyPass, Draft, DraftError};
 pub use pass::{PassCommand, UserPass};
 pub use subject::Extended;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use phasefuzz_harness::report::Report;
 use phasefuzz_harness::summary::Finding;
+use phasefuzz_harness::user;
 
 use crate::outline::{Block, Language, Listing, Section, Text, code, order, words};
 use crate::text::counted;
@@ -91,7 +92,12 @@ fn facts(finding: &Finding) -> Vec<(&'static str, Text)> {
         let rule = set_up.rule.as_ref().map(|rule| words(", by its rule ").code(rule));
         facts.push(("set up by", code(&set_up.pass).then(rule.unwrap_or_default())));
     }
-    facts.extend(finding.rule.iter().map(|rule| ("rule", code(rule).then(rewrite(finding)))));
+    match finding.rule.as_deref() {
+        Some(user::CHANGE) => {
+            facts.extend(finding.function.iter().map(|it| ("function", code(it))))
+        }
+        rule => facts.extend(rule.map(|rule| ("rule", code(rule).then(rewrite(finding))))),
+    }
     if let Some(latent) = &finding.latent_since {
         let rule = latent.rule.as_deref().unwrap_or_default();
         let since = words("right only by luck since the rule ").code(rule);
