@@ -53,5 +53,5 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Mutants(args) => mutants::run(args),
         Benchmark::Optimiser(args) => optimiser::run(args),
         Benchmark::Simulation(args) => simulation::run(args),
-    })
+    })?
 }

@@ -40,6 +40,12 @@ impl Diagnostic {
             .path(position.file)
             .line_start(position.line as usize)
             .annotation(AnnotationKind::Primary.span(start..start));
-        Renderer::plain().render(&[title.element(snippet)])
+        // Code that is pasted from a page or typed with an input method has these.
+        let false_space = line.chars().find(|it| it.is_whitespace() && !it.is_ascii());
+        let note = false_space.map(|space| {
+            let code = u32::from(space);
+            Level::NOTE.message(format!("this line has U+{code:04X}, which is no space to C"))
+        });
+        Renderer::plain().render(&[title.element(snippet).elements(note)])
     }
 }

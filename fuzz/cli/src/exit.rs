@@ -60,10 +60,12 @@ impl Exit {
         if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
             return Exit::CLOSED_PIPE;
         }
-        let message = format!("{error:#}");
+        // Errors of files name their path, so a bare one is that of our own streams.
+        let doing = if error.is::<io::Error>() { "cannot write the output: " } else { "" };
+        let message = format!("{doing}{error:#}");
         // A compiler diagnostic arrives with its own heading.
         let heading = if message.starts_with("error") { "" } else { "error: " };
-        complain(&format!("{heading}{}", message.trim_end()));
+        complain(&format!("{heading}{message}"));
         status
     }
 }
@@ -79,9 +81,11 @@ fn report_errors(errors: &[String]) {
     }
 }
 
-fn complain(message: &str) {
+/// Prints `message`, whose paths and excerpts may hold anything, on standard error.
+pub fn complain(message: &str) {
+    let lines: Vec<String> = message.trim_end().lines().map(printable).collect();
     // With stderr closed too, the status is all that is left to report with.
-    let _ = writeln!(io::stderr(), "{message}");
+    let _ = writeln!(io::stderr(), "{}", lines.join("\n"));
 }
 
 impl From<Exit> for ExitCode {

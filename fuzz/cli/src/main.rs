@@ -21,6 +21,10 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Checks that no combination or order of compiler passes changes what a C program does.
 #[derive(Parser)]
 #[command(name = "phasefuzz", version)]
+#[command(after_help = "Examples:
+  phasefuzz sweep --time 10s
+  phasefuzz sweep prog.c --passes regalloc,copyprop,dce
+  phasefuzz help sweep")]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -29,7 +33,7 @@ struct Cli {
 fn main() -> ExitCode {
     let command = Cli::parse_from(with_long_std(std::env::args_os())).command;
     let on_error = command.exit_on_error();
-    let exit = threads::on_large_stack(|| command.run());
+    let exit = threads::on_large_stack(|| command.run()).unwrap_or_else(|it| Err(it.into()));
     exit.unwrap_or_else(|error| Exit::after_error(&error, on_error)).into()
 }
 

@@ -1,20 +1,20 @@
 //! Progress on stderr: a bar on a terminal, and a plain line now and then in a log.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use phasefuzz_harness::suspect::Suspect;
 use phasefuzz_harness::sweep::Listener;
-use phasefuzz_render::counted;
+use phasefuzz_render::{counted, printable};
 
 const BAR_INTERVAL: Duration = Duration::from_millis(100);
 const LOG_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Progress {
-    /// None if stderr is not a terminal.
+    /// None if stderr is not a terminal that can redraw a line.
     bar: Option<ProgressBar>,
     programs: AtomicU64,
     states: AtomicU64,
@@ -24,7 +24,7 @@ pub struct Progress {
 impl Progress {
     /// Progress towards `total` programs, if that is known.
     pub fn new(total: Option<u64>) -> Progress {
-        let bar = io::stderr().is_terminal().then(|| {
+        let bar = (!ProgressDrawTarget::stderr().is_hidden()).then(|| {
             let (bar, template) = match total {
                 Some(total) => (ProgressBar::new(total), "{elapsed:>4} [{bar:24}] {wide_msg}"),
                 None => (ProgressBar::no_length(), "{elapsed:>4} {spinner} {wide_msg}"),
@@ -70,7 +70,7 @@ impl Listener for Progress {
     }
 
     fn found(&self, suspect: &Suspect) {
-        self.say(&format!("a failure shows in {}", suspect.culprit()));
+        self.say(&format!("a failure shows in {}", printable(&suspect.culprit().to_string())));
     }
 
     fn investigating(&self, id: &str) {

@@ -4,7 +4,6 @@
 //! `!`, assignment, `if`, `while` and `return`.
 
 use std::fmt;
-use std::str::FromStr;
 
 macro_rules! features {
     ($($variant:ident $name:literal $summary:literal needs [$($needed:ident),*];)*) => {
@@ -243,28 +242,16 @@ impl Dialect {
     }
 }
 
-/// A name that is no feature or dialect.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("there is no {kind} called `{name}`")]
-pub struct UnknownName {
-    kind: &'static str,
-    name: String,
-}
-
-impl FromStr for Feature {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let found = Self::ALL.iter().find(|feature| feature.name() == name);
-        found.copied().ok_or_else(|| UnknownName { kind: "feature", name: name.into() })
+impl Feature {
+    /// The feature that has this name.
+    pub fn named(name: &str) -> Option<Feature> {
+        Self::ALL.iter().copied().find(|feature| feature.name() == name)
     }
 }
 
-impl FromStr for Dialect {
-    type Err = UnknownName;
-
-    fn from_str(name: &str) -> Result<Self, UnknownName> {
-        let found = Self::ALL.iter().find(|dialect| dialect.name() == name);
-        found.copied().ok_or_else(|| UnknownName { kind: "dialect", name: name.into() })
+impl Dialect {
+    /// The dialect that has this name.
+    pub fn named(name: &str) -> Option<Dialect> {
+        Self::ALL.iter().copied().find(|dialect| dialect.name() == name)
     }
 }

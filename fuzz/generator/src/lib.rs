@@ -24,7 +24,7 @@ use phasefuzz_front::syntax::Unit;
 use rand_xoshiro::SplitMix64;
 use rand_xoshiro::rand_core::{RngCore, SeedableRng};
 
-pub use feature::{Dialect, Feature, Features, UnknownName};
+pub use feature::{Dialect, Feature, Features};
 pub use options::Options;
 pub use used::features_used;
 

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use phasefuzz_front::Std;
 
 use crate::failure::Kind;
+use crate::file_kind::is_utf16;
 use crate::spelling;
 use crate::subject::Identity;
 
@@ -61,6 +62,8 @@ pub enum CaseError {
     Newer(u32),
     #[error("its leading comment is damaged: {0}")]
     Damaged(String),
+    #[error("it is in UTF-16; save it as UTF-8")]
+    Utf16,
 }
 
 impl Case {
@@ -96,7 +99,10 @@ impl Case {
 
     /// Reads the leading comment of a case file.
     pub fn parse(file: &[u8]) -> Result<Case, CaseError> {
-        let text = String::from_utf8_lossy(file);
+        if is_utf16(file) {
+            return Err(CaseError::Utf16);
+        }
+        let text = String::from_utf8_lossy(file).replace('\r', "\n");
         let body = text.trim_start_matches('\u{feff}').trim_start().strip_prefix(OPENING);
         let (comment, _) = (body.ok_or(CaseError::NotACase)?.split_once("*/"))
             .ok_or_else(|| CaseError::Damaged("it does not end".into()))?;
@@ -209,6 +215,10 @@ int main(void) { return 3; }
         let edited = FORMAT_1.replace(" * std", " * added-later: 1\n * std").replace('\n', " \r\n");
         let edited = format!("\u{feff}{edited}");
         assert_eq!(Case::parse(edited.as_bytes()), Case::parse(FORMAT_1.as_bytes()));
+        assert_eq!(
+            Case::parse(edited.replace('\n', "").as_bytes()),
+            Case::parse(edited.as_bytes())
+        );
     }
 
     #[test]

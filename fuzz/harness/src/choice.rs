@@ -201,8 +201,7 @@ impl OrderChoice {
             None => default,
             Some(Base::Spelled(order)) => spelling::split(order),
             Some(Base::Level(level)) if level == "0" => Vec::new(),
-            Some(Base::Level(level)) => (subject.named_order(&format!("O{level}")))
-                .ok_or_else(|| format!("the compiler has no order named -O{level}"))?,
+            Some(Base::Level(level)) => order_of_level(subject, level)?,
         };
         passes.extend(self.on.iter().flat_map(|on| spelling::split(on)));
         for off in self.off.iter().flat_map(|off| spelling::split(off)) {
@@ -215,4 +214,13 @@ impl OrderChoice {
         }
         Ok(subject.enlist_named(&passes)?.repeat(self.repeats.unwrap_or(1).into()))
     }
+}
+
+fn order_of_level(subject: &dyn Subject, level: &str) -> Result<Vec<String>, String> {
+    let order = |level: &str| subject.named_order(&format!("O{level}"));
+    order(level).ok_or_else(|| {
+        let levels = ["1", "2", "3", "s", "z"].into_iter().filter(|it| order(it).is_some());
+        let others: String = levels.map(|it| format!(", -O{it}")).collect();
+        format!("the compiler has no order named -O{level}; it has -O0{others}")
+    })
 }

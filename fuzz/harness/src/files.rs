@@ -41,6 +41,17 @@ pub fn read(path: &Path) -> Result<Vec<u8>, FileError> {
     read_limited(path).map_err(FileError::during("read", path))
 }
 
+/// The text of a file that has to be UTF-8, without its byte-order mark.
+pub fn read_text(path: &Path) -> Result<String, FileError> {
+    let text = String::from_utf8(read(path)?).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|&byte| byte == b'\n').count();
+        let cause = format!("line {line} is not UTF-8; save the file as UTF-8");
+        FileError::during("read", path)(io::Error::other(cause))
+    })?;
+    Ok(text.trim_start_matches('\u{feff}').into())
+}
+
 /// The bytes of a file that `#include` names. A pipe or a device there could block for ever.
 pub(crate) fn read_included(path: &Path) -> io::Result<Vec<u8>> {
     match fs::metadata(path)?.file_type() {
@@ -96,16 +107,7 @@ pub fn find_c_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, FileError> {
             continue;
         }
         let before = found.len();
-        let is_not_results =
-            |entry: &DirEntry| entry.depth() == 0 || entry.file_name() != DEFAULT_FOLDER;
-        for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_not_results)
-        {
-            let entry =
-                entry.map_err(io::Error::from).map_err(FileError::during("search", root))?;
-            if entry.path().extension().is_some_and(|e| e == "c") && !entry.path().is_dir() {
-                found.push(entry.into_path());
-            }
-        }
+        search(root, &mut found).map_err(FileError::during("search", root))?;
         if found.len() == before {
             return Err(FileError::during("use", root)(io::Error::other("it holds no C files")));
         }
@@ -113,4 +115,28 @@ pub fn find_c_files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, FileError> {
     let mut seen = FxHashSet::default();
     found.retain(|path| seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())));
     Ok(found)
+}
+
+fn search(root: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
+    let is_not_results =
+        |entry: &DirEntry| entry.depth() == 0 || entry.file_name() != DEFAULT_FOLDER;
+    for entry in WalkDir::new(root).sort_by_file_name().into_iter().filter_entry(is_not_results) {
+        match entry {
+            Ok(entry) if is_program(&entry) => found.push(entry.into_path()),
+            Ok(_) => {}
+            Err(error) => match error.path() {
+                // It stands for the programs that it may hold, and is skipped with the cause.
+                Some(locked) if locked != root => found.push(locked.into()),
+                _ => return Err(error.into()),
+            },
+        }
+    }
+    Ok(())
+}
+
+/// macOS leaves `._x.c` beside `x.c`, and Emacs `.#x.c`. A pipe would block for ever.
+fn is_program(entry: &DirEntry) -> bool {
+    entry.path().extension().is_some_and(|extension| extension == "c")
+        && !matches!(entry.file_name().as_encoded_bytes(), [b'.', b'_' | b'#', ..])
+        && fs::metadata(entry.path()).ok().is_none_or(|it| it.is_file())
 }

@@ -1,5 +1,6 @@
 //! The flow graphs of a program, with what the analyses know of each block.
 
+use phasefuzz_back::UnknownName;
 use phasefuzz_back::analysis::{Cfg, Dominators, LiveRegs, Liveness, Loops};
 use phasefuzz_back::ir::{Block, BlockId, Function, Kind, Module, Program, Terminator};
 use serde::Serialize;
@@ -68,19 +69,8 @@ pub struct Live {
     pub live_out: Vec<String>,
 }
 
-/// The function asked for is not in the program.
-#[derive(Debug, thiserror::Error)]
-#[error("the program has no function `{name}`; it has {}", .known.join(", "))]
-pub struct NoSuchFunction {
-    name: String,
-    known: Vec<String>,
-}
-
 /// The graphs of a verified program.
-pub fn flow_graphs(
-    program: &Program,
-    options: FlowOptions<'_>,
-) -> Result<FlowGraphs, NoSuchFunction> {
+pub fn flow_graphs(program: &Program, options: FlowOptions<'_>) -> Result<FlowGraphs, UnknownName> {
     let name_of = |function: &Function| program.module.symbols[function.symbol].name.as_str();
     let wanted = program
         .functions
@@ -92,10 +82,11 @@ pub fn flow_graphs(
     };
     let functions: Vec<_> = wanted.map(|function| graph(function)).collect();
     match options.function {
-        Some(name) if functions.is_empty() => {
-            let known = program.functions.iter().map(|function| name_of(function).to_owned());
-            Err(NoSuchFunction { name: name.into(), known: known.collect() })
-        }
+        Some(name) if functions.is_empty() => Err(UnknownName::among(
+            "function",
+            name,
+            program.functions.iter().map(|it| name_of(it)),
+        )),
         _ => Ok(FlowGraphs { functions }),
     }
 }

@@ -7,6 +7,7 @@ use phasefuzz_machine::{End, Machine, Options};
 use rayon::prelude::*;
 use serde::Serialize;
 
+use crate::file_kind::is_utf16;
 use crate::files::read_beside;
 use crate::judge::run_once;
 use crate::run::{self, Recipe};
@@ -89,7 +90,10 @@ fn test(
         });
     }
     if let Some(difference) = difference(&expected, &outcome.stdout) {
-        return Err(difference.into());
+        return Err(match is_utf16(&expected) {
+            true => "its .expected file is in UTF-16; save it as UTF-8".into(),
+            false => difference.into(),
+        });
     }
     match outcome.end {
         End::Exit(actual) if actual != status => {
@@ -101,7 +105,9 @@ fn test(
 
 fn parse_status(file: &[u8]) -> Result<u8, Reason> {
     let text = String::from_utf8_lossy(file.strip_prefix(BYTE_ORDER_MARK).unwrap_or(file));
-    text.trim().parse().map_err(|_| "its .status file must hold a number from 0 to 255".into())
+    text.trim()
+        .parse()
+        .map_err(|_| "its .status file must hold a number from 0 to 255, in ASCII".into())
 }
 
 /// The first line of `actual` that `expected` does not account for.

@@ -16,6 +16,7 @@ mod evidence;
 pub mod examine;
 pub mod experiment;
 pub mod failure;
+pub mod file_kind;
 pub mod files;
 pub mod flow;
 pub mod fuzzing;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use phasefuzz_front::syntax::Unit;
 use phasefuzz_front::{self as front, Diagnostic, SourceMap, typed};
 
+use crate::file_kind::FileKind;
 use crate::files::{self, FileError};
 
 /// The files of one program, checked and linked.
@@ -26,6 +27,9 @@ pub enum LoadError {
     /// The front end refused it. The text shows the file, line, column and source.
     #[error("{0}")]
     Refused(String),
+    /// A file is of another kind, as the text says.
+    #[error("{} {}", .0.display(), .1)]
+    NotC(PathBuf, &'static str),
 }
 
 impl LoadError {
@@ -54,9 +58,18 @@ pub fn load_c_texts<'a>(
         let options = if index == 0 { options } else { &without_prelude };
         front::parse(path, bytes, options, &files::read_included, &mut sources)
     };
-    let units = texts.into_iter().enumerate().map(parse).collect::<Result<Vec<_>, _>>();
+    let texts: Vec<_> = texts.into_iter().collect();
+    let units = texts.iter().copied().enumerate().map(parse).collect::<Result<Vec<_>, _>>();
     match units.and_then(|units| Ok((front::check(&units, options.std)?, units))) {
         Ok((typed, units)) => Ok(CProgram { units, typed, sources }),
-        Err(diagnostic) => Err(LoadError::refused(&diagnostic, &sources)),
+        Err(diagnostic) => {
+            let wrong_kind = texts.iter().find_map(|&(path, bytes)| wrong_kind(path, bytes));
+            Err(wrong_kind.unwrap_or_else(|| LoadError::refused(&diagnostic, &sources)))
+        }
     }
+}
+
+/// The error for a file that is not C at all, whose first syntax error would only mislead.
+fn wrong_kind(path: &Path, bytes: &[u8]) -> Option<LoadError> {
+    Some(LoadError::NotC(path.into(), FileKind::of(path, bytes).why_not_c()?))
 }

@@ -10,6 +10,7 @@ use crate::case::CaseError;
 use crate::choice::{Choice, OrderChoice};
 use crate::examine::Examiner;
 use crate::experiment::Scrutiny;
+use crate::file_kind::FileKind;
 use crate::files;
 use crate::fuzzing::PassOrderInput;
 use crate::groups::Groups;
@@ -44,7 +45,7 @@ struct Opened {
 }
 
 impl FileReduction {
-    /// Reduces C, a case, or an artifact of `pass_order`, which is a file without an extension.
+    /// Reduces C, a case, or an artifact of `pass_order`.
     /// The summary has no finding if the program does not fail. The file itself is never changed.
     pub fn run(&self, path: &Path, listener: &dyn Listener) -> Result<Summary, CannotRun> {
         let started = Instant::now();
@@ -85,7 +86,9 @@ impl FileReduction {
             Ok(SavedCase { case, specimen, subject }) => {
                 (specimen, Some(case.passes.join(",")), subject)
             }
-            Err(CannotRun::Case(CaseError::NotACase)) if path.extension().is_none() => {
+            Err(CannotRun::Case(CaseError::NotACase | CaseError::Utf16))
+                if is_artifact(path, &text) =>
+            {
                 let input = PassOrderInput::from_bytes(&text);
                 let order = input.order.to_string();
                 let specimen = input.into_specimen(path.display().to_string());
@@ -93,7 +96,9 @@ impl FileReduction {
             }
             Err(CannotRun::Case(CaseError::NotACase)) => {
                 let subject = self.choice.subject()?;
-                let specimen = Specimen::from_file(path, &self.c_options, subject.runtime())?;
+                let stdin = files::read_beside(path, "stdin")?.unwrap_or_default().into();
+                let specimen =
+                    Specimen::from_text(path, &text, &self.c_options, stdin, subject.runtime())?;
                 (Arc::new(specimen), None, subject)
             }
             Err(error) => return Err(error),
@@ -107,4 +112,14 @@ impl FileReduction {
             order.map(|order| order.order(&mut *subject)).transpose().map_err(CannotRun::Other)?;
         Ok(Opened { specimen, order, subject })
     }
+}
+
+/// Any bytes decode as an artifact, so text or an executable that was taken for one would pass
+/// without having been looked at. libFuzzer ends its names with a SHA-1, but people rename them.
+fn is_artifact(path: &Path, bytes: &[u8]) -> bool {
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let has_digest = name.last_chunk::<40>().is_some_and(|it| it.iter().all(u8::is_ascii_hexdigit));
+    let is_text = bytes.iter().all(|byte| !byte.is_ascii_control() || byte.is_ascii_whitespace());
+    let is_other = matches!(FileKind::of(path, bytes), FileKind::Elf | FileKind::Utf16);
+    has_digest || (path.extension().is_none() && !is_text && !is_other)
 }

@@ -11,9 +11,9 @@ use phasefuzz_back::{self as back, Faults, UnknownName};
 use phasefuzz_front::{self as front, SourceMap};
 use serde::Serialize;
 
+use crate::file_kind::FileKind;
 use crate::files;
 use crate::load::{LoadError, load_c};
-use crate::run::is_assembly;
 use crate::spelling::name_of;
 use crate::toolchain::{self, CompileError, Unlifted};
 use crate::user::{AnyPass, Draft, DraftError};
@@ -49,12 +49,13 @@ pub fn load(
     faults: &Faults,
     note: impl FnMut(Unlifted),
 ) -> Result<(Program, SourceMap), StepwiseError> {
-    let is_ir = |path: &Path| path.extension().is_some_and(|extension| extension == "ir");
-    match paths.iter().find(|path| is_ir(path) || is_assembly(path)) {
+    match paths.iter().find(|path| FileKind::by_name(path) != FileKind::C) {
         Some(path) if paths.len() > 1 => {
             Err(StepwiseError::Input(path.into(), "assembly or IR must be the only file".into()))
         }
-        Some(path) if is_ir(path) => Ok((load_ir(path)?, SourceMap::new())),
+        Some(path) if FileKind::by_name(path) == FileKind::Ir => {
+            Ok((load_ir(path)?, SourceMap::new()))
+        }
         Some(path) => {
             let (name, text) =
                 (path.to_string_lossy(), files::read(path).map_err(LoadError::from)?);
@@ -74,9 +75,8 @@ pub fn load(
 
 fn load_ir(path: &Path) -> Result<Program, StepwiseError> {
     let refused = |cause: &dyn ToString| StepwiseError::Input(path.into(), cause.to_string());
-    let bytes = files::read(path).map_err(LoadError::from)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let program = text.trim_start_matches('\u{feff}').parse().map_err(|cause| refused(&cause))?;
+    let text = files::read_text(path).map_err(LoadError::from)?;
+    let program = text.parse().map_err(|cause| refused(&cause))?;
     back::verify_program(&program).map_err(|cause| refused(&cause))?;
     Ok(program)
 }

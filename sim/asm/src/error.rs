@@ -45,7 +45,13 @@ pub(crate) use invalid;
 /// The start of a user's text, fit to be shown on a terminal.
 pub(crate) fn shown(text: &[u8]) -> String {
     let start = String::from_utf8_lossy(&text[..text.len().min(120)]);
-    start.replace(char::is_control, " ").trim().to_owned()
+    let spell = |character: char| match character {
+        _ if character.is_control() => " ".into(),
+        // A no-break or full-width space would look like the space that it is not.
+        '\u{80}'.. if character.is_whitespace() => format!("<U+{:04X}>", u32::from(character)),
+        _ => character.to_string(),
+    };
+    start.chars().map(spell).collect::<String>().trim().to_owned()
 }
 
 impl fmt::Display for Error {

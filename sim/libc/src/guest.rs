@@ -18,8 +18,8 @@ pub trait Guest {
     /// The library's state for this run.
     fn library(&mut self) -> &mut Library;
 
-    /// All of standard input. It is asked for only when the program reads.
-    fn stdin(&self) -> &[u8];
+    /// Standard input from `position` on, as far as it has arrived. It is empty only at the end.
+    fn stdin(&mut self, position: usize) -> &[u8];
 
     /// Charges for work, in instructions.
     fn charge(&mut self, cost: u64) -> Result<(), Self>;

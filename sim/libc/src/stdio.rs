@@ -114,7 +114,7 @@ pub(crate) fn peek(guest: &mut impl Guest, ahead: usize) -> Option<u8> {
         return input.pushed_back.iter().nth_back(ahead).copied();
     };
     let position = input.position + past_pushed;
-    let byte = guest.stdin().get(position).copied();
+    let byte = guest.stdin(position).first().copied();
     guest.library().input.at_end |= byte.is_none();
     byte
 }

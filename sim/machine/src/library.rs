@@ -155,8 +155,8 @@ impl Guest for Run<'_> {
         self.library
     }
 
-    fn stdin(&self) -> &[u8] {
-        self.all_input()
+    fn stdin(&mut self, position: usize) -> &[u8] {
+        self.input_from(position)
     }
 
     fn charge(&mut self, cost: u64) -> Result<(), End> {

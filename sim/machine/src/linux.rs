@@ -207,7 +207,10 @@ impl Run<'_> {
         if descriptor != 0 {
             return Ok(Errno::BadDescriptor.result());
         }
-        let rest = &self.all_input()[self.process.input_position..];
+        if length == 0 {
+            return Ok(0);
+        }
+        let rest = self.input_from(self.process.input_position);
         let bytes = rest[..rest.len().min(length as usize)].to_vec();
         self.process.input_position += bytes.len();
         self.write_memory(buffer, &bytes)?;

@@ -183,8 +183,11 @@ impl Run<'_> {
         Ok(())
     }
 
-    pub(crate) fn all_input(&self) -> &[u8] {
-        self.console.as_ref().map_or(self.options.stdin, |console| console.stdin())
+    pub(crate) fn input_from(&mut self, position: usize) -> &[u8] {
+        match &mut self.console {
+            Some(console) => console.stdin(position),
+            None => self.options.stdin.get(position..).unwrap_or_default(),
+        }
     }
 
     /// Hands the console, if there is one, what has been written since the last time.

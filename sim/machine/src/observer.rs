@@ -66,8 +66,9 @@ pub enum Stream {
 
 /// Takes output as it is written, and gives input only when the program wants some.
 pub trait Console {
-    /// All of standard input, in place of [`crate::Options::stdin`].
-    fn stdin(&self) -> &[u8];
+    /// Standard input from `position` on, in place of [`crate::Options::stdin`]. It waits for one
+    /// byte at least, unless the input has ended.
+    fn stdin(&mut self, position: usize) -> &[u8];
 
     /// Takes some output. `false` ends the run with [`crate::End::OutputLimit`].
     fn write(&mut self, stream: Stream, bytes: &[u8]) -> bool;

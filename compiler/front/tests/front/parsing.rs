@@ -170,6 +170,8 @@ fn errors_name_their_cause_and_place() {
     refuses("main() {}", "-std=c89");
     refuses("int f(a) int a; {}", "-std=c89");
     refuses("int a\u{3000}= 1;", "U+3000");
+    refuses("int\u{a0}main(void) {}", "U+00A0");
+    refuses("#include\u{a0}<stdio.h>", "U+00A0");
     refuses(b"\x7fELF\x02\x01", "is this file C source?");
     refuses("char *s = \"abc;\n", "never closed");
     refuses("struct s { int a; ; };", "stray `;`");

@@ -18,7 +18,7 @@ use crate::options::{COptions, CoreOption, PassOptions, UserPassOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  phasefuzz cc bench/bubble.c --passes regalloc,copyprop,dce --stats -o bubble.s")]
+  phasefuzz cc prog.c --passes regalloc,copyprop,dce --stats -o prog.s")]
 pub struct Args {
     /// The C files of one program, or one file of assembly (.s) or IR (.ir)
     #[arg(value_name = "FILE", required = true)]

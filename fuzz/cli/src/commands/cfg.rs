@@ -13,7 +13,7 @@ use crate::options::{COptions, CoreOption, PassOptions, UserPassOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  phasefuzz cfg bench/bubble.c --passes regalloc,layout --format svg > bubble.svg")]
+  phasefuzz cfg prog.c --passes regalloc,layout --format svg > prog.svg")]
 pub struct Args {
     /// The C files of one program, or one file of assembly (.s) or IR (.ir)
     #[arg(value_name = "FILE", required = true)]

@@ -12,6 +12,9 @@ use crate::exit::Exit;
 use crate::options::GeneratorOptions;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  phasefuzz gen --seed 7 --size 40 --dialect c89 --without floats,goto
+  phasefuzz gen --count 10 --out generated")]
 pub struct Args {
     /// The seed of the first program [default: a random one]
     #[arg(long, value_name = "S")]

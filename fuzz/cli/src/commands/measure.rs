@@ -1,27 +1,25 @@
 //! `phasefuzz measure`
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use phasefuzz_harness::files;
 use phasefuzz_harness::measure::Measure;
-use phasefuzz_harness::{files, threads};
 use phasefuzz_render::{write_json, write_measurements};
 
 use crate::exit::Exit;
-use crate::options::{COptions, Configurations, CoreOption};
+use crate::options::{COptions, Configurations, CoreOption, JobsOption};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  phasefuzz measure bench -O0 --passes copyprop,dce --passes regalloc,copyprop,dce")]
+  phasefuzz measure programs -O0 --passes copyprop,dce --passes regalloc,copyprop,dce")]
 pub struct Args {
     /// C files, or folders to search for them; each file is a program of its own
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     /// Print the result as one JSON object
     #[arg(long)]
@@ -42,7 +40,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let (c, core) = (&args.c.to_options(), &args.core.load()?);
     let configurations = &args.configurations.set_up(*core)?;
     let measure = Measure { configurations, c, core };
-    let measurements = threads::pool(args.jobs)?.install(|| measure.run(&paths));
+    let measurements = args.jobs.install(|| measure.run(&paths))?;
     if args.json {
         write_json(io::stdout().lock(), &measurements)?;
     } else {

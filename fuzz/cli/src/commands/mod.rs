@@ -5,6 +5,7 @@
 
 mod cc;
 mod cfg;
+mod completions;
 mod generate;
 mod measure;
 mod passes;
@@ -42,6 +43,8 @@ pub enum Command {
     Cfg(Box<cfg::Args>),
     /// List the passes, or the planted faults
     Passes(passes::Args),
+    /// Print the script with which a shell completes these commands
+    Completions(completions::Args),
 }
 
 impl Command {
@@ -59,6 +62,7 @@ impl Command {
             Command::Tune(args) => tune::run(*args),
             Command::Cfg(args) => cfg::run(*args),
             Command::Passes(args) => passes::run(args),
+            Command::Completions(args) => completions::run(args),
         }
     }
 

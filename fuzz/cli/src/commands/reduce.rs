@@ -1,22 +1,21 @@
 //! `phasefuzz reduce`
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use phasefuzz_harness::back::Faults;
 use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::reduce_file::FileReduction;
-use phasefuzz_harness::{reduce, results, threads};
+use phasefuzz_harness::{reduce, results};
 use phasefuzz_render::{write_json, write_reduction};
 
 use crate::exit::Exit;
-use crate::options::{COptions, GeneratorOptions, PassOptions, SubjectOptions};
+use crate::options::{COptions, GeneratorOptions, JobsOption, PassOptions, SubjectOptions};
 use crate::progress::Progress;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
-  phasefuzz reduce program.c --passes regalloc,copyprop --fault copyprop-stale-source")]
+  phasefuzz reduce prog.c --passes regalloc,copyprop --fault copyprop-stale-source")]
 pub struct Args {
     /// C, a case, or an artifact of `cargo fuzz run pass_order`; it is never changed
     file: PathBuf,
@@ -29,9 +28,8 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value_t = reduce::Options::DEFAULT_TIME.into())]
     time: humantime::Duration,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     /// Make a new folder in DIR for the case
     #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
@@ -71,8 +69,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         },
         out: args.out,
     };
-    let summary =
-        threads::pool(args.jobs)?.install(|| reduction.run(&args.file, &Progress::new(None)))?;
+    let summary = args.jobs.install(|| reduction.run(&args.file, &Progress::new(None)))??;
     if args.json {
         write_json(io::stdout().lock(), &summary)?;
     } else {

@@ -1,17 +1,16 @@
 //! `phasefuzz replay`
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use phasefuzz_harness::back::Faults;
 use phasefuzz_harness::choice::Choice;
+use phasefuzz_harness::files;
 use phasefuzz_harness::replay::replay;
-use phasefuzz_harness::{files, threads};
 use phasefuzz_render::{write_json, write_replays};
 
 use crate::exit::Exit;
-use crate::options::SubjectOptions;
+use crate::options::{JobsOption, SubjectOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:
@@ -25,9 +24,8 @@ pub struct Args {
     #[arg(long)]
     no_faults: bool,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     /// Print the result as one JSON object
     #[arg(long)]
@@ -41,7 +39,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let cases = files::find_c_files(&args.paths)?;
     let choice =
         Choice { faults: args.no_faults.then_some(Faults::NONE), ..args.subjects.choice()? };
-    let replays = threads::pool(args.jobs)?.install(|| replay(&cases, &choice));
+    let replays = args.jobs.install(|| replay(&cases, &choice))?;
     if args.json {
         write_json(io::stdout().lock(), &replays)?;
     } else {

@@ -1,6 +1,5 @@
 //! `phasefuzz report`
 
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::{fs, io, slice};
 
@@ -11,12 +10,11 @@ use phasefuzz_harness::files::FileError;
 use phasefuzz_harness::replay::replay;
 use phasefuzz_harness::report::{Recorded, Report};
 use phasefuzz_harness::summary::Finding;
-use phasefuzz_harness::threads;
 use phasefuzz_render as render;
 use phasefuzz_store as store;
 
 use crate::exit::{Exit, warn};
-use crate::options::{SubjectOptions, VerdictOptions};
+use crate::options::{JobsOption, SubjectOptions, VerdictOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -47,9 +45,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// The number of threads for replaying [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     #[command(flatten)]
     subjects: SubjectOptions,
@@ -67,7 +64,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     if !args.against.is_empty() {
         let earlier = earlier_report(&args.against, &recorded)?;
         let choice = args.subjects.choice()?;
-        threads::pool(args.jobs)?.install(|| compare(&mut report, &earlier, &choice))?;
+        args.jobs.install(|| compare(&mut report, &earlier, &choice))??;
         carry_on(&mut report, &recorded).context(
             "the earlier findings that still fail cannot be kept for the next comparison",
         )?;

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use phasefuzz_harness::asm::Image;
+use phasefuzz_harness::file_kind::FileKind;
 use phasefuzz_harness::front::Diagnostic;
 use phasefuzz_harness::isa::Core;
 use phasefuzz_harness::load::load_c;
@@ -14,10 +15,10 @@ use phasefuzz_harness::machine::{
 };
 use phasefuzz_harness::reference::{self, Limit};
 use phasefuzz_harness::run::{self, Breakpoint, Breakpoints, Profile, Recipe, Trace};
-use phasefuzz_render::{printable, write_profile, write_statistics};
+use phasefuzz_render::{write_profile, write_statistics};
 
 use crate::console::Streams;
-use crate::exit::{Exit, warn};
+use crate::exit::{Exit, complain, warn};
 use crate::options::{COptions, CoreOption, PassOptions};
 
 /// The status for this command's own errors, which leaves the low ones to the program.
@@ -28,7 +29,7 @@ pub const EXIT_ON_ERROR: Exit = Exit(125);
 /// The exit status is the program's: 128 plus the signal after a trap, 134 after a broken rule, 124
 /// when the fuel runs out, and 125 if it could not be run.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  phasefuzz run bench/bubble.c --passes regalloc --stats")]
+#[command(after_help = "Example:\n  phasefuzz run prog.c --passes regalloc --stats")]
 pub struct Args {
     /// The C and assembly (.s) files of one program, or one ELF file
     #[arg(required = true, value_name = "FILE")]
@@ -98,8 +99,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let image = run::build(&args.files, recipe, warn)?;
     let outcome = simulate(&args, &image, &core)?;
     if !matches!(outcome.end, End::Exit(_)) {
-        let description = format!("error: {}", run::describe_end(&outcome, &image));
-        description.lines().try_for_each(|line| writeln!(io::stderr(), "{}", printable(line)))?;
+        complain(&format!("error: {}", run::describe_end(&outcome, &image)));
     }
     Ok(run::shell_status(outcome.end).map_or(EXIT_ON_ERROR, Exit))
 }
@@ -155,7 +155,8 @@ fn simulate(args: &Args, image: &Image, core: &Core) -> Result<machine::Outcome>
 }
 
 fn interpret(args: &Args) -> Result<Exit> {
-    ensure!(!args.files.iter().any(|file| run::is_assembly(file)), "--reference runs only C");
+    let is_c = |file: &PathBuf| FileKind::by_name(file) == FileKind::C;
+    ensure!(args.files.iter().all(is_c), "--reference runs only C");
     let program = load_c(&args.files, &args.c.to_options())?;
     let argv: Vec<String> = args.argv().map(|it| it.to_string_lossy().into()).collect();
     let options = reference::Options { args: &argv, steps: args.fuel, ..Default::default() };
@@ -165,7 +166,7 @@ fn interpret(args: &Args) -> Result<Exit> {
     if outcome.read_input {
         outcome = reference::run(
             &program.typed,
-            &reference::Options { stdin: streams.stdin(), ..options },
+            &reference::Options { stdin: streams.whole_input(), ..options },
         );
     }
     streams.write(Stream::Stdout, &outcome.stdout);
@@ -182,6 +183,6 @@ fn interpret(args: &Args) -> Result<Exit> {
         }
         end => bail!("{end}"),
     };
-    writeln!(io::stderr(), "{}", message.trim_end())?;
+    complain(&message);
     Ok(Exit(status))
 }

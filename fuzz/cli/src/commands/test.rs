@@ -1,25 +1,24 @@
 //! `phasefuzz test`: golden tests.
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::golden::Compiler;
 use phasefuzz_harness::isa::Core;
 use phasefuzz_harness::run::Recipe;
-use phasefuzz_harness::{files, golden, machine, threads};
+use phasefuzz_harness::{files, golden, machine};
 use phasefuzz_render::{write_json, write_tests};
 
 use crate::exit::{Exit, warn};
-use crate::options::{COptions, PassOptions, SubjectOptions, left_out};
+use crate::options::{COptions, JobsOption, PassOptions, SubjectOptions, left_out};
 
 /// Check that programs print what they should
 ///
 /// X.c must print X.c.expected and exit with the number in X.c.status, given X.c.stdin. A file that
 /// is absent stands for no output, status 0 and no input.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  phasefuzz test fixed17 --passes regalloc,copyprop,dce")]
+#[command(after_help = "Example:\n  phasefuzz test programs --passes regalloc,copyprop,dce")]
 pub struct Args {
     /// C files, or folders to search for them; each file is a program
     #[arg(required = true, value_name = "PATH")]
@@ -29,9 +28,8 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = machine::Options::default().fuel)]
     fuel: u64,
 
-    /// Threads to use [default: one for each core]
-    #[arg(long, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     /// Print the result as JSON
     #[arg(long)]
@@ -51,21 +49,21 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
     let programs = files::find_c_files(&args.paths)?;
     let (c, faults) = (&args.c.to_options(), &args.passes.faults());
     let choice = Choice { faults: Some(faults.clone()), ..args.subjects.choice()? };
-    let pool = threads::pool(args.jobs)?;
-    let test =
-        |compiler: Compiler<'_>| pool.install(|| golden::test_all(&programs, compiler, args.fuel));
+    let test = |compiler: Compiler<'_>| {
+        args.jobs.install(|| golden::test_all(&programs, compiler, args.fuel))
+    };
     let report = if choice.is_plain() {
         test(Compiler::BuiltIn(Recipe {
             c,
             order: &args.passes.order()?,
             faults,
             core: &Core::DEFAULT,
-        }))
+        }))?
     } else {
         let mut subject = choice.subject()?;
         let order = args.passes.choice().order(&mut *subject).map_err(anyhow::Error::msg)?;
         left_out(&*subject, &order).into_iter().for_each(warn);
-        test(Compiler::Subject(&*subject, c, &order))
+        test(Compiler::Subject(&*subject, c, &order))?
     };
     match args.json {
         true => write_json(io::stdout().lock(), &report)?,

@@ -1,7 +1,6 @@
 //! `phasefuzz tune`
 
 use std::io;
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -9,11 +8,11 @@ use anyhow::Error;
 use phasefuzz_harness::choice::Choice;
 use phasefuzz_harness::plan::Orders;
 use phasefuzz_harness::tune::{Figure, Goal, Space, Tune};
-use phasefuzz_harness::{files, results, threads};
+use phasefuzz_harness::{files, results};
 use phasefuzz_render::{write_json, write_tuning};
 
 use crate::exit::Exit;
-use crate::options::{COptions, CoreOption, PassOptions, SubjectOptions};
+use crate::options::{COptions, CoreOption, JobsOption, PassOptions, SubjectOptions};
 use crate::progress::Progress;
 
 /// How long a search with no limit goes on.
@@ -23,7 +22,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 #[command(after_help = "Examples:
   phasefuzz tune prog.c --for cycles --time 1m
   phasefuzz tune prog.c --passes regalloc,copyprop,dce,isel
-  phasefuzz tune bench --for static --depth 40 --time 5m")]
+  phasefuzz tune programs --for static --depth 40 --time 5m")]
 pub struct Args {
     /// C files, or folders to search for them; each file is a program, and all get one order
     #[arg(value_name = "PATH", required = true)]
@@ -57,9 +56,8 @@ pub struct Args {
     #[arg(long, value_name = "K")]
     depth: Option<usize>,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     /// Make a new folder in DIR for the cases, if an order miscompiles
     #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
@@ -105,7 +103,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         seed: args.seed,
         out: &args.out,
     };
-    let tuning = threads::pool(args.jobs)?.install(|| tune.run(&paths, &Progress::new(None)))?;
+    let tuning = args.jobs.install(|| tune.run(&paths, &Progress::new(None)))??;
     if args.json {
         write_json(io::stdout().lock(), &tuning)?;
     } else {

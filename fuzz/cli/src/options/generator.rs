@@ -31,10 +31,10 @@ fn sizes() -> RangedU64ValueParser<usize> {
 
 fn dialects() -> impl TypedValueParser<Value = Dialect> {
     let values = Dialect::ALL.iter().map(|it| PossibleValue::new(it.name()).help(it.summary()));
-    PossibleValuesParser::new(values).try_map(|name| name.parse())
+    PossibleValuesParser::new(values).map(|name| Dialect::named(&name).expect("it is listed"))
 }
 
 fn features() -> impl TypedValueParser<Value = Feature> {
     let values = Feature::ALL.iter().map(|it| PossibleValue::new(it.name()).help(it.summary()));
-    PossibleValuesParser::new(values).try_map(|name| name.parse())
+    PossibleValuesParser::new(values).map(|name| Feature::named(&name).expect("it is listed"))
 }

@@ -70,7 +70,7 @@ fn pictures_have_every_edge() {
 fn what_cannot_be_shown_is_refused_with_a_way_out() {
     let sandbox = with_nested_loops();
     let run = sandbox.run("cfg x.c --function summ");
-    assert!(run.status == 2 && run.stderr.contains("sum, main"), "{run:?}");
+    assert!(run.status == 2 && run.stderr.contains("the nearest is `sum`"), "{run:?}");
     sandbox.write("long.c", format!("int x; int main(void) {{ {} }}", "if (x) x++;".repeat(200)));
     let run = sandbox.run("cfg long.c --format svg");
     assert!(run.status == 2 && run.stderr.contains("--format dot"), "{run:?}");

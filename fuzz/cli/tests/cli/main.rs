@@ -1,11 +1,15 @@
 //! Tests of the `phasefuzz` binary, run as a user would run it.
 
+mod bad_input;
 mod cc;
 mod cfg;
 mod formats;
 mod generate;
+mod help;
+mod limits;
 mod measure;
 mod optimiser;
+mod ordinary_files;
 mod outside;
 mod readme;
 mod reduce;

@@ -64,6 +64,47 @@ fn a_program_that_reads_nothing_does_not_wait_for_input() {
 }
 
 #[test]
+fn a_program_can_hold_a_dialogue() {
+    let sandbox = Sandbox::new();
+    let library = r#"#include <stdio.h>
+        int main(void) { for (int n; printf("?"), scanf("%d", &n) == 1;) printf("%d\n", n); }"#;
+    sandbox.write("library.c", library);
+    let system_calls = "
+        .macro io number, descriptor, buffer
+        li a7, \\number; li a0, \\descriptor; la a1, \\buffer; ecall
+        .endm
+        .globl _start
+        _start: li a2, 1; io 64, 1, prompt
+        li a2, 99; io 63, 0, line; beqz a0, 1f
+        mv a2, a0; io 64, 1, line; j _start
+        1: li a7, 93; ecall
+        .data; prompt: .ascii \"?\"; line: .space 99";
+    sandbox.write("calls.s", system_calls);
+    for file in ["library.c", "calls.s"] {
+        let mut command = sandbox.command(&format!("run {file}"));
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        for (said, wanted) in [("", "?"), ("12\n", "12\n?"), ("7\n", "7\n?")] {
+            child.stdin.as_mut().unwrap().write_all(said.as_bytes()).unwrap();
+            let mut heard = vec![0; wanted.len()];
+            child.stdout.as_mut().unwrap().read_exact(&mut heard).unwrap();
+            assert_eq!(heard, wanted.as_bytes(), "{file}");
+        }
+        assert!(child.wait().unwrap().success());
+    }
+}
+
+#[test]
+fn one_read_gets_a_whole_file() {
+    let sandbox = Sandbox::new();
+    let program = ".globl _start\n_start: li a7, 63; li a0, 0; la a1, room; li a2, 1 << 20; ecall
+                   srli a0, a0, 12; li a7, 93; ecall; .bss; room: .space 1 << 20";
+    sandbox.write("count.s", program);
+    sandbox.write("input", vec![b'x'; 100 << 12]);
+    let input = std::fs::File::open(sandbox.path("input")).unwrap();
+    assert_eq!(Run::of(sandbox.command("run count.s").stdin(input)).status, 100);
+}
+
+#[test]
 fn a_closed_pipe_ends_an_endless_program() {
     let sandbox = Sandbox::new();
     sandbox.write("yes.c", "#include <stdio.h>\nint main(void) { for (;;) puts(\"y\"); }");

@@ -18,11 +18,18 @@ pub struct Run {
 }
 
 impl Run {
-    fn of(mut command: Command) -> Run {
+    pub fn of(command: &mut Command) -> Run {
         let output = command.output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
-        let status = output.status.code().expect("it was killed by a signal");
+        let status = output.status.code().unwrap_or_else(|| panic!("{command:?}: {output:?}"));
         Run { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Checks the exit status, and that one of the streams has `words`.
+    #[track_caller]
+    pub fn assert_says(&self, status: i32, words: &str) {
+        let is_said = self.stdout.contains(words) || self.stderr.contains(words);
+        assert!(self.status == status && is_said, "wanted {status} and `{words}`: {self:#?}");
     }
 }
 
@@ -71,13 +78,17 @@ impl Sandbox {
     }
 
     pub fn run(&self, args: &str) -> Run {
-        Run::of(self.command(args))
+        Run::of(&mut self.command(args))
+    }
+
+    /// Runs with at most this much address space, and a minute of processor time.
+    pub fn run_within(&self, mebibytes: u64, args: &str) -> Run {
+        let kibibytes = mebibytes << 10;
+        self.shell(&format!("ulimit -v {kibibytes} && ulimit -t 60 && exec phasefuzz {args}"))
     }
 
     pub fn shell(&self, line: &str) -> Run {
-        let mut command = Command::new("sh");
-        command.args(["-c", line]);
-        Run::of(self.within(command))
+        Run::of(self.within(Command::new("sh")).args(["-c", line]))
     }
 
     /// Runs each command of the `console` blocks of a page in a shell, and checks that it prints what

@@ -157,12 +157,3 @@ fn a_mistyped_name_gets_the_nearest() {
         assert!(run.status == 2 && run.stderr.contains(nearest), "{run:#?}");
     }
 }
-
-#[test]
-fn a_closed_pipe_is_no_panic() {
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
-    let sandbox = with_sum();
-    let output = sandbox.command("sweep sum.c --passes dce").stdout(writer).output().unwrap();
-    assert_eq!((output.status.code(), &output.stderr[..]), (Some(141), &b""[..]));
-}

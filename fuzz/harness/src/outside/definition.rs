@@ -126,11 +126,11 @@ impl Definition {
 
     /// The subject of this name in [`CONFIG_FILE`], or else the preset.
     pub fn named(name: &str) -> Result<Definition, DefinitionError> {
-        let config = match files::read(Path::new(CONFIG_FILE)) {
-            Err(error) if error.is_not_found() => Vec::new(),
+        let config = match files::read_text(Path::new(CONFIG_FILE)) {
+            Err(error) if error.is_not_found() => String::new(),
             result => result?,
         };
-        Definition::within(name, str::from_utf8(&config).map_err(invalid)?)
+        Definition::within(name, &config)
     }
 
     /// The subject of this name in the text of a configuration, or else the preset.
@@ -231,8 +231,8 @@ fn duration<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Duration>, D::E
 fn features<'de, D: Deserializer<'de>>(from: D) -> Result<Features, D::Error> {
     let feature = |name: &String| {
         let names = Feature::ALL.iter().map(|feature| feature.name());
-        name.parse::<Feature>()
-            .map_err(|_| de::Error::custom(UnknownName::among("feature", name, names)))
+        Feature::named(name)
+            .ok_or_else(|| de::Error::custom(UnknownName::among("feature", name, names)))
     };
     Vec::<String>::deserialize(from)?.iter().map(feature).collect()
 }

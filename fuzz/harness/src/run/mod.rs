@@ -1,6 +1,7 @@
 //! Running one program for a person: building it from any kind of file, and saying how it ended.
 
 mod breakpoints;
+mod core_file;
 mod profile;
 mod trace;
 
@@ -17,8 +18,10 @@ use phasefuzz_isa::Core;
 use phasefuzz_machine::{End, Outcome, library_function_at};
 
 pub use self::breakpoints::{Breakpoint, Breakpoints, NoSuchLine};
+pub use self::core_file::{CoreError, load_core};
 pub use self::profile::{Profile, Share};
 pub use self::trace::Trace;
+use crate::file_kind::FileKind;
 use crate::files::{self, FileError};
 use crate::load::{LoadError, load_c_texts};
 use crate::toolchain::{self, CompileError, Unlifted};
@@ -89,8 +92,9 @@ pub fn build(
     let contents: Result<Vec<_>, FileError> =
         paths.iter().map(PathBuf::as_path).map(read).collect();
     let contents = contents.map_err(LoadError::from)?;
-    let (c, others): (Vec<_>, Vec<_>) =
-        contents.iter().partition(|(path, bytes)| !is_elf(bytes) && !is_assembly(path));
+    let (c, others): (Vec<_>, Vec<_>) = contents.iter().partition(|(path, bytes)| {
+        !matches!(FileKind::of(path, bytes), FileKind::Assembly | FileKind::Elf)
+    });
     if let Some((path, bytes)) = others.iter().find(|(_, bytes)| is_elf(bytes)) {
         return match paths.len() {
             1 if !recipe.order.0.is_empty() => Err(BuildError::NothingToOptimise),
@@ -124,11 +128,6 @@ fn optimise_assembly(
     let text = recipe.apply(toolchain::lift(source, note)?, SourceLines::Omitted)?;
     // Its lines are no longer those of the file.
     Ok((format!("<{} after the passes>", source.name), text.into()))
-}
-
-/// Whether the name is that of an assembly file.
-pub fn is_assembly(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("s"))
 }
 
 fn compile(texts: &[&(&Path, Vec<u8>)], recipe: Recipe<'_>) -> Result<String, BuildError> {
@@ -192,24 +191,5 @@ impl fmt::Display for Place<'_> {
 }
 
 fn line_name(image: &Image, line: Line) -> String {
-    format!("{}:{}", image.file_name(line), line.number)
-}
-
-/// Why a file does not describe a core.
-#[derive(Debug, thiserror::Error)]
-pub enum CoreError {
-    /// It could not be read.
-    #[error(transparent)]
-    File(#[from] FileError),
-    /// It is not TOML of the right shape, or no core could be like it.
-    #[error("{} does not describe a core: {}", .0.display(), .1)]
-    Invalid(PathBuf, String),
-}
-
-/// Reads the description of a core.
-pub fn load_core(path: &Path) -> Result<Core, CoreError> {
-    let invalid = |cause: &dyn ToString| CoreError::Invalid(path.into(), cause.to_string());
-    let core: Core = toml::from_slice(&files::read(path)?).map_err(|cause| invalid(&cause))?;
-    core.validate().map_err(|cause| invalid(&cause))?;
-    Ok(core)
+    format!("{}:{}", image.file_name(line).replace(char::is_control, "?"), line.number)
 }

@@ -272,9 +272,9 @@ impl Guest for Interpreter<'_> {
         &mut self.library.library
     }
 
-    fn stdin(&self) -> &[u8] {
+    fn stdin(&mut self, position: usize) -> &[u8] {
         self.library.input_requests.update(|count| count + 1);
-        self.options.stdin
+        self.options.stdin.get(position..).unwrap_or_default()
     }
 
     fn charge(&mut self, cost: u64) -> Result<(), Halt> {

@@ -67,6 +67,10 @@ fn feed(text: &[u8], assembler: &mut Assembler) -> Result<(), Problem> {
     if text.starts_with(b"\xff\xfe") || text.starts_with(b"\xfe\xff") {
         return Err(invalid!("the file is in UTF-16; save it as UTF-8"));
     }
+    if !text.contains(&b'\n') && text.trim_ascii_end().contains(&b'\r') {
+        // Read as the one line that it is to GNU `as`, it could pass for a comment.
+        return Err(invalid!("the lines end in CR alone; save the file with LF or CRLF"));
+    }
     let mut expander = Expander::default();
     for (number, statement) in Text::new(text).statements() {
         assembler.line.number = number;

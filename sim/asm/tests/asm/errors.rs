@@ -72,6 +72,9 @@ fn faults_of_the_whole_program_are_named() {
         "`main` is already defined at a.s:1"
     );
     assert_eq!(message(&[b"\xff\xfem\0"]), "the file is in UTF-16; save it as UTF-8");
+    assert!(message(&[b"# sum\r.globl main\rmain: ret\r"]).contains("end in CR alone"));
+    let pasted = link(&["main: li\u{a0}a0, 1".as_bytes()]).unwrap_err();
+    assert_eq!(pasted.excerpt, "main: li<U+00A0>a0, 1");
 }
 
 const PIECES: &[&str] = &[

@@ -75,8 +75,8 @@ impl Guest for Flat {
         &mut self.library
     }
 
-    fn stdin(&self) -> &[u8] {
-        self.stdin
+    fn stdin(&mut self, position: usize) -> &[u8] {
+        self.stdin.get(position..).unwrap_or_default()
     }
 
     fn charge(&mut self, cost: u64) -> Result<(), Halt> {

@@ -4,7 +4,6 @@ mod job;
 mod setup;
 
 use std::io::{self, Write};
-use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -16,14 +15,15 @@ use phasefuzz_harness::report::Report;
 use phasefuzz_harness::shard::Shard;
 use phasefuzz_harness::subject::Subject;
 use phasefuzz_harness::sweep::Generation;
-use phasefuzz_harness::{files, results, scorecard, spelling, threads};
+use phasefuzz_harness::{files, results, scorecard, spelling};
 use phasefuzz_render::{write_report_json, write_sweep};
 use phasefuzz_store::SUMMARY_FILE;
 
 use self::job::Job;
 use crate::exit::{Exit, warn};
 use crate::options::{
-    COptions, CoreOption, GeneratorOptions, PassOptions, SubjectOptions, VerdictOptions, left_out,
+    COptions, CoreOption, GeneratorOptions, JobsOption, PassOptions, SubjectOptions,
+    VerdictOptions, left_out,
 };
 
 /// How long a sweep with no files and no limit generates programs.
@@ -31,7 +31,7 @@ const DEFAULT_TIME: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  phasefuzz sweep sort.c --passes regalloc,copyprop,dce --orders all
+  phasefuzz sweep prog.c --passes regalloc,copyprop,dce --orders all
   phasefuzz sweep --time 10m --seed 7
   phasefuzz sweep --time 8h --seed 7 --shard 2/4 --out night --resume")]
 pub struct Args {
@@ -71,9 +71,8 @@ pub struct Args {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
     max_states: Option<u64>,
 
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, value_name = "N")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: JobsOption,
 
     /// Make a new folder in DIR for the results
     #[arg(long, value_name = "DIR", default_value = results::DEFAULT_FOLDER)]
@@ -129,7 +128,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<Exit> {
     let known = args.verdict.known()?;
-    threads::pool(args.jobs)?.install(|| {
+    args.jobs.install(|| {
         let subjects = args.subjects()?;
         let job = Job::open(&args, &known, &subjects)?;
         let mut report = Report::of_one_command(&job.run()?)?;
@@ -145,7 +144,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         }
         saved?;
         Ok(Exit::for_report(&report))
-    })
+    })?
 }
 
 impl Args {
