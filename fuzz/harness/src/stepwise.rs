@@ -186,7 +186,8 @@ impl Stepwise<'_> {
     }
 
     fn size(&self, draft: &Draft) -> Result<Option<u64>, CompileError> {
-        Ok(self.report.then(|| static_count(&draft.program, self.settings.faults)).transpose()?)
+        let of_ir = || static_count(&draft.program, self.settings.faults);
+        Ok(self.report.then(|| draft.returned_size().map_or_else(of_ir, Ok)).transpose()?)
     }
 }
 

@@ -11,6 +11,7 @@ mod measure;
 mod optimiser;
 mod ordinary_files;
 mod outside;
+mod pass_cmd;
 mod readme;
 mod reduce;
 mod replay;

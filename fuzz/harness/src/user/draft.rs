@@ -14,6 +14,7 @@ use phasefuzz_back::passes::{Order, Settings, Step, Tally};
 use super::pass::{Recall, UserPass};
 use crate::failure::Failure;
 use crate::outside::refusal;
+use crate::runnable::Runnable;
 use crate::toolchain::{self, CompileError, Unlifted};
 
 /// A step of an order.
@@ -123,6 +124,14 @@ impl Draft {
             Some(text) => Ok(Handover::again(self.program.clone(), text.clone())),
             None => Handover::new(&self.program),
         }
+    }
+
+    /// The instructions that a user's pass returned, if that is what the program is.
+    pub(crate) fn returned_size(&self) -> Option<u64> {
+        // It need not be a whole program, so whatever it lacks is made up.
+        let texts = [self.as_returned.as_deref()?, ".weak main\nmain:"];
+        let files = texts.map(|text| Source { name: "", text: text.as_bytes() });
+        Runnable::from(asm::link(&files, |_| Some(asm::layout::TEXT.start)).ok()?).assembled_size()
     }
 
     /// The assembly.

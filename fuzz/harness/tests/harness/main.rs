@@ -5,3 +5,4 @@ mod exactness;
 mod fuzz_target;
 mod reduction;
 mod scorecard;
+mod user_pass;
