@@ -205,7 +205,9 @@ impl Summary {
     pub fn outside_passes_are_idle(&self) -> bool {
         let mut all = Effects::default();
         self.passes.iter().filter(|pass| pass.outside).for_each(|pass| all += pass.effects);
-        all != Effects::default() && all.changed() + all.broke == 0
+        // A walk ends before it counts a result that is beyond the simulator.
+        let was_cut_short = self.unfinished > 0 && self.passes.iter().any(|pass| pass.outside);
+        (all != Effects::default() || was_cut_short) && all.changed() + all.broke == 0
     }
 
     pub(crate) fn add_skipped(&mut self, program: &str, reason: String) {
