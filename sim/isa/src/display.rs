@@ -9,6 +9,13 @@ const FENCE_TSO: Inst = Inst { imm: 0x833, ..Inst::new(Op::Fence) };
 
 impl fmt::Display for Inst {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.write_to(f)
+    }
+}
+
+impl Inst {
+    /// Prints it as `Display` does, which is several times quicker without a `Formatter` between.
+    pub fn write_to(&self, f: &mut impl fmt::Write) -> fmt::Result {
         if *self == FENCE_TSO {
             return f.write_str("fence.tso");
         }
@@ -24,17 +31,19 @@ impl fmt::Display for Inst {
         }
         Ok(())
     }
-}
 
-impl Inst {
-    fn write_operand(&self, operand: Operand, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    fn write_operand(&self, operand: Operand, f: &mut impl fmt::Write) -> fmt::Result {
+        let mut number = itoa::Buffer::new();
         match operand {
             Operand::Rd => f.write_str(self.rd.name()),
             Operand::Rs1 => f.write_str(self.rs1.name()),
             Operand::Rs2 => f.write_str(self.rs2.name()),
             Operand::Rs3 => f.write_str(self.rs3.name()),
-            Operand::Imm => write!(f, "{}", self.imm),
-            Operand::Address => write!(f, "{}({})", self.imm, self.rs1),
+            Operand::Imm => f.write_str(number.format(self.imm)),
+            Operand::Address => {
+                let parts = [number.format(self.imm), "(", self.rs1.name(), ")"];
+                parts.into_iter().try_for_each(|part| f.write_str(part))
+            }
             Operand::Base => write!(f, "({})", self.rs1),
             Operand::Target => write!(f, ".{:+}", self.imm),
             Operand::Rounding => f.write_str(self.rounding.name()),
@@ -49,7 +58,7 @@ impl Inst {
     }
 }
 
-fn write_fence_set(set: i32, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn write_fence_set(set: i32, f: &mut impl fmt::Write) -> fmt::Result {
     if set & 15 == 0 {
         return f.write_str("0");
     }

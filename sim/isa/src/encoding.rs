@@ -1,5 +1,7 @@
 //! Instructions to 32-bit words and back.
 
+use std::hint::select_unpredictable;
+
 use crate::table::ROWS;
 use crate::{Format, Inst, Op, Reg, RegClass, Rounding, compressed};
 
@@ -10,6 +12,16 @@ const RS2: u32 = 0x01f0_0000;
 
 /// The position of `rd`, `rs1`, `rs2` and `rs3` in a word.
 const REGISTER_SHIFTS: [u32; 4] = [7, 15, 20, 27];
+
+/// The bits of the registers that an operation has.
+pub(crate) const fn register_bits(classes: [Option<RegClass>; 4]) -> u32 {
+    let (mut bits, mut field) = (0, 0);
+    while field < classes.len() {
+        bits |= if classes[field].is_some() { 31 << REGISTER_SHIFTS[field] } else { 0 };
+        field += 1;
+    }
+    bits
+}
 
 /// The bits that are the same in every encoding of an operation of this format.
 pub(crate) const fn identifying_bits(format: Format) -> u32 {
@@ -43,25 +55,28 @@ pub(crate) const fn sign_extend(value: u32, width: u32) -> i32 {
 
 impl Inst {
     /// The 32-bit encoding. The immediate must be one that [`Op::accepts_imm`].
-    #[inline]
+    #[inline(always)]
     pub fn encode(&self) -> u32 {
         debug_assert!(self.op.accepts_imm(self.imm.into()), "immediate out of range in {self:?}");
         let row = self.op.row();
-        let mut word = row.bits | self.encode_other_operands(row.format);
-        for (field, reg) in [self.rd, self.rs1, self.rs2, self.rs3].into_iter().enumerate() {
-            word |= row.classes[field].map_or(0, |_| reg.number() << REGISTER_SHIFTS[field]);
-        }
-        word
+        let regs = [self.rd, self.rs1, self.rs2, self.rs3];
+        let placed = (0..4).fold(0, |word, at| word | regs[at].number() << REGISTER_SHIFTS[at]);
+        row.bits | placed & row.register_bits | self.encode_other_operands(row.format)
     }
 
-    #[inline]
+    #[inline(always)]
     fn encode_other_operands(&self, format: Format) -> u32 {
         use Format::*;
         let imm = self.imm as u32;
         match format {
-            Immediate | Load | Shift | ShiftWord | Csr | Fence => imm << 20,
+            // Most code is a mix of these, in no order that the host could predict.
+            Binary | Immediate | Load | Shift | ShiftWord | Store | Upper => {
+                let split = bits(imm, 11, 5, 25) | bits(imm, 4, 0, 7);
+                let whole = select_unpredictable(format == Upper, imm << 12, imm << 20);
+                select_unpredictable(format == Store, split, whole)
+            }
+            Csr | Fence => imm << 20,
             CsrImmediate => imm << 20 | self.rs1.number() << 15,
-            Store => bits(imm, 11, 5, 25) | bits(imm, 4, 0, 7),
             Branch => {
                 let high = bits(imm, 12, 12, 31) | bits(imm, 10, 5, 25);
                 high | bits(imm, 4, 1, 8) | bits(imm, 11, 11, 7)
@@ -70,10 +85,9 @@ impl Inst {
                 let high = bits(imm, 20, 20, 31) | bits(imm, 10, 1, 21);
                 high | bits(imm, 11, 11, 20) | bits(imm, 19, 12, 12)
             }
-            Upper => imm << 12,
             Atomic | LoadReserved => imm << 25,
             BinaryRounded | UnaryRounded | Fused => (self.rounding as u32) << 12,
-            Binary | Unary | Widen | Bare => 0,
+            Unary | Widen | Bare => 0,
         }
     }
 }
@@ -85,7 +99,6 @@ pub const fn encoded_len(word: u32) -> usize {
 }
 
 /// Decodes the instruction that starts in the low bits of `word`, compressed or not.
-#[inline]
 pub fn decode(word: u32) -> Option<Inst> {
     if encoded_len(word) == 2 {
         return compressed::decode(word & 0xffff);

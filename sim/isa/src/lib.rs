@@ -15,6 +15,7 @@ mod issue;
 mod op;
 mod pipeline;
 mod reg;
+mod shortcut;
 mod table;
 
 pub use constant::{load_immediate, split_offset};
@@ -25,4 +26,5 @@ pub use issue::IssueSlots;
 pub use op::{Access, Extension, Kind};
 pub use pipeline::{Cache, Core, InvalidCore, Latencies, Predictor, Units};
 pub use reg::{Reg, RegClass};
+pub use shortcut::decode_common;
 pub use table::Op;

@@ -79,6 +79,10 @@ pub(crate) struct Row {
     pub(crate) format: Format,
     /// The files of `rd`, `rs1`, `rs2` and `rs3`.
     pub(crate) classes: [Option<RegClass>; 4],
+    /// The bits of the encoding that hold those registers.
+    pub(crate) register_bits: u32,
+    /// The least and the greatest immediate.
+    imm_bounds: (i32, i32),
     kind: Kind,
     extension: Extension,
 }
@@ -105,7 +109,9 @@ impl Row {
         }
         assert!(files.is_empty());
         let mask = crate::encoding::identifying_bits(format);
-        Row { mnemonic, bits, mask, format, classes, kind, extension }
+        let (register_bits, range) = (crate::encoding::register_bits(classes), format.imm_range());
+        let imm_bounds = (*range.start() as i32, *range.end() as i32);
+        Row { mnemonic, bits, mask, format, classes, register_bits, imm_bounds, kind, extension }
     }
 }
 
@@ -170,9 +176,9 @@ impl Op {
     /// Whether its `imm` can be `value`.
     #[inline]
     pub fn accepts_imm(self, value: i64) -> bool {
-        let format = self.format();
+        let Row { format, imm_bounds: (least, greatest), .. } = *self.row();
         let is_target = matches!(format, Format::Branch | Format::Jump);
-        format.imm_range().contains(&value) && !(is_target && value % 2 != 0)
+        (least.into()..=greatest.into()).contains(&value) && !(is_target && value % 2 != 0)
     }
 
     /// How it touches memory, if it does.

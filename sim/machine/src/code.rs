@@ -55,6 +55,7 @@ pub(crate) struct Slot {
 }
 
 impl Slot {
+    #[inline(always)]
     fn new(address: u64, word: u32, inst: Option<Inst>) -> Slot {
         let Inst { rd, rs1, rs2, rs3, rounding, imm, .. } =
             inst.unwrap_or(Inst { imm: word as i32, ..Inst::new(Op::Ebreak) });
@@ -82,18 +83,20 @@ impl Code {
     pub fn decode(address: u64, mut bytes: &[u8]) -> Code {
         assert!(address + bytes.len() as u64 <= Code::LIMIT, "code lies below 4 GiB");
         let mut slots = Vec::with_capacity(bytes.len() / 4 + 1);
-        let (mut next, mut written, mut float_flags) = (address, 0, false);
-        while let Some(word) = first_instruction(bytes) {
+        let (mut next, mut float_flags) = (address, false);
+        loop {
+            let decoded = decode_while_common(next, bytes, &mut slots);
+            (next, bytes) = (next + decoded as u64, &bytes[decoded..]);
+            let Some(word) = first_instruction(bytes) else { break };
             let inst = isa::decode(word);
-            if let Some(inst) = inst {
-                written |= inst.rd.bit();
-                float_flags |= matches!(inst.op.format(), Format::Csr | Format::CsrImmediate);
-            }
+            float_flags |=
+                inst.is_some_and(|it| matches!(it.op.format(), Format::Csr | Format::CsrImmediate));
             slots.push(Slot::new(next, word, inst));
             bytes = &bytes[isa::encoded_len(word)..];
             next += isa::encoded_len(word) as u64;
         }
         slots.push(Slot::new(next, 0, None));
+        let written = slots.iter().fold(0, |written, slot| written | slot.rd.bit());
         threaded::choose_handlers(&mut slots);
         let needs = Needs { saved_floats: written & SAVED_FLOATS != 0, float_flags };
         Code { slots: slots.into(), needs }
@@ -106,6 +109,19 @@ impl Code {
     pub(crate) fn slots(&self) -> &[Slot] {
         &self.slots
     }
+}
+
+/// Gives the number of bytes decoded. It is a function of its own to keep its loop in registers.
+#[inline(never)]
+fn decode_while_common(address: u64, bytes: &[u8], slots: &mut Vec<Slot>) -> usize {
+    let mut decoded = 0;
+    for &word in bytes.as_chunks().0 {
+        let word = u32::from_le_bytes(word);
+        let Some(inst) = isa::decode_common(word) else { break };
+        slots.push(Slot::new(address + decoded as u64, word, Some(inst)));
+        decoded += 4;
+    }
+    decoded
 }
 
 #[inline]

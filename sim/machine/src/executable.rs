@@ -5,6 +5,10 @@ use std::sync::Arc;
 use phasefuzz_asm::{Entry, Image, Segment};
 
 use crate::Code;
+use crate::memory::WIDEST;
+
+/// The most zeros that are written out at the end of a read-only segment.
+const MAX_SHARED_ZEROS: u64 = 1 << 16;
 
 /// A program ready to run.
 #[derive(Clone, Debug)]
@@ -58,11 +62,22 @@ impl Data {
     pub fn new(segments: &[Segment]) -> Data {
         let initial = |segment: &Segment| InitialSegment {
             address: segment.address,
-            bytes: segment.bytes.as_slice().into(),
+            bytes: first_bytes(segment),
             size: segment.size.max(segment.bytes.len() as u64),
             writable: segment.writable,
             executable: segment.executable,
         };
         Data { segments: segments.iter().map(initial).filter(|segment| segment.size > 0).collect() }
     }
+}
+
+/// Runs share a read-only segment that is here in full. Any other is mapped for each run, which
+/// takes a lock that all threads contend for.
+fn first_bytes(segment: &Segment) -> Arc<[u8]> {
+    let zeros = segment.size.saturating_sub(segment.bytes.len() as u64);
+    if segment.writable || !(1..=MAX_SHARED_ZEROS).contains(&zeros) {
+        return segment.bytes.as_slice().into();
+    }
+    let tail = std::iter::repeat_n(0, (zeros + WIDEST) as usize);
+    segment.bytes.iter().copied().chain(tail).collect()
 }

@@ -18,7 +18,7 @@ use crate::{Data, End, Options, Trap, Unsupported, Violation};
 
 /// The widest access. The arena is mapped this far beyond its last object, so that the window needs
 /// no regard for an access's width.
-const WIDEST: u64 = 8;
+pub(crate) const WIDEST: u64 = 8;
 const PAGE: u64 = 4096;
 /// How much of the stack is poisoned at a time.
 const POISON_STEP: u64 = 512;
@@ -74,7 +74,7 @@ enum Contents {
 impl Region {
     fn new(segment: &InitialSegment) -> Result<Region, Unsupported> {
         let &InitialSegment { address, size, writable, executable, ref bytes } = segment;
-        let contents = if !writable && bytes.len() as u64 == size {
+        let contents = if !writable && bytes.len() as u64 >= size {
             Contents::Shared(bytes.clone())
         } else {
             // String functions read whole words, and so a little past the last object.

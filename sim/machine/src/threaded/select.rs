@@ -93,9 +93,14 @@ pub(crate) fn choose_handlers(slots: &mut [Slot]) {
     let end = slots.len() - 1;
     let (mut previous, mut straight): (Option<Common>, usize) = (None, 0);
     for index in 0..end {
-        let mut choice = choose(slots, index);
-        straight =
-            if matches!(slots[index].op, Some(Op::Jal | Op::Jalr)) { 0 } else { straight + 1 };
+        straight += 1;
+        let mut choice = match slots[index].op {
+            Some(op) if is_surely_plain(op, slots[index].rd) => Choice::plain(op),
+            op => {
+                straight = if matches!(op, Some(Op::Jal | Op::Jalr)) { 0 } else { straight };
+                choose(slots, index)
+            }
+        };
         if straight == MAX_STRAIGHT {
             choice = Choice::rare(if choice.is_plain { steps::checkpoint } else { pause });
             straight = 0;
@@ -111,13 +116,34 @@ pub(crate) fn choose_handlers(slots: &mut [Slot]) {
     (slots[end].handler, slots[end].hop) = (steps::end_of_chunk, END_OF_CHUNK);
 }
 
+/// Settles most slots, every store among them, in one branch that is easy to predict.
 #[inline]
+fn is_surely_plain(op: Op, rd: Reg) -> bool {
+    /// For each operation, the destinations that need a closer look.
+    static DOUBTFUL: [u64; Op::ALL.len()] = {
+        let mut doubtful = [0; Op::ALL.len()];
+        let mut index = 0;
+        while index < doubtful.len() {
+            let op = Op::ALL[index];
+            doubtful[index] = match op.kind() {
+                Kind::Branch | Kind::Jump => u64::MAX,
+                _ if op.format().is_rounded() => u64::MAX,
+                Kind::Store => 0,
+                _ => Reg::ZERO.bit() | Reg::SP.bit(),
+            };
+            index += 1;
+        }
+        doubtful
+    };
+    DOUBTFUL[op as usize] & rd.bit() == 0
+}
+
+#[inline(never)]
 fn choose(slots: &mut [Slot], index: usize) -> Choice {
     let slot = &slots[index];
     let Some(op) = slot.op else { return Choice::rare(pause) };
     match (op.kind(), slot.rd) {
         (Kind::Branch | Kind::Jump, _) => choose_jump(slots, index, op),
-        (Kind::Store, _) => Choice::plain(op),
         (_, Reg::SP) if op == Op::Addi => Choice::common::<AddiSp>(Common::AddiSp),
         (_, Reg::SP) if op == Op::Add => Choice::rare(MoveSp::<{ Op::Add as u8 }>::run::<Dispatch>),
         // `nop` puts zero in `zero`.
