@@ -12,7 +12,6 @@ pub mod lift;
 mod lower;
 mod names;
 pub mod passes;
-mod spill;
 mod verify;
 
 pub use fault::{Fault, Faults};

@@ -1,88 +1,145 @@
-//! A sparse set of small numbers.
+//! A set of small numbers: dense for the first few thousand, and sparse beyond.
 //!
-//! A set of live registers is tiny beside the number of registers in a large function, and dense
-//! sets for each block would grow with the square of its size. The first 64 members, which are the
-//! physical registers, take no allocation.
+//! In a function of the usual size every register is in the dense part, which takes no search and
+//! no allocation. In a large one, dense sets for each block would grow with the square of its size.
+
+const DENSE_WORDS: usize = u32::BITS as usize;
 
 /// A set of indices.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct BitSet {
-    /// Members below 64.
-    pub(super) low: u64,
+    /// Which of the dense words, but for the first, are not zero.
+    occupied: u32,
+    dense: [u64; DENSE_WORDS],
     /// The other words that are not zero, in order of their number.
-    high: Vec<(usize, u64)>,
+    sparse: Vec<(usize, u64)>,
+}
+
+/// The positions of the bits that are set, lowest first.
+#[inline]
+pub(crate) fn ones(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let position = bits.trailing_zeros() as usize;
+        bits &= bits.checked_sub(1)?;
+        Some(position)
+    })
 }
 
 impl BitSet {
+    /// The members below 64.
+    #[inline]
+    pub(super) fn low(&self) -> u64 {
+        self.dense[0]
+    }
+
+    #[inline]
+    pub(super) fn low_mut(&mut self) -> &mut u64 {
+        &mut self.dense[0]
+    }
+
     fn find(&self, word: usize) -> Result<usize, usize> {
-        self.high.binary_search_by_key(&word, |&(number, _)| number)
+        self.sparse.binary_search_by_key(&word, |&(number, _)| number)
     }
 
-    fn set_bits(&mut self, word: usize, bits: u64) {
-        match self.find(word) {
-            Ok(at) => self.high[at].1 |= bits,
-            Err(at) => self.high.insert(at, (word, bits)),
+    #[inline]
+    fn change(&mut self, word: usize, change: impl FnOnce(u64) -> u64) {
+        let Some(bits) = self.dense.get_mut(word) else { return self.change_sparse(word, change) };
+        *bits = change(*bits);
+        self.occupied = (self.occupied & !(1 << word) | u32::from(*bits != 0) << word) & !1;
+    }
+
+    #[inline(never)]
+    fn change_sparse(&mut self, word: usize, change: impl FnOnce(u64) -> u64) {
+        let found = self.find(word);
+        match (found, change(found.map_or(0, |at| self.sparse[at].1))) {
+            (Ok(at), 0) => _ = self.sparse.remove(at),
+            (Ok(at), bits) => self.sparse[at].1 = bits,
+            (Err(_), 0) => {}
+            (Err(at), bits) => self.sparse.insert(at, (word, bits)),
         }
     }
 
-    fn clear_bits(&mut self, word: usize, bits: u64) {
-        if let Ok(at) = self.find(word) {
-            self.high[at].1 &= !bits;
-            if self.high[at].1 == 0 {
-                self.high.remove(at);
-            }
-        }
+    /// The first word and those that are not zero, with their numbers.
+    #[inline]
+    fn words(&self) -> impl Iterator<Item = (usize, u64)> + '_ {
+        let dense = ones((self.occupied | 1).into()).map(|word| (word, self.dense[word]));
+        dense.chain(self.sparse.iter().copied())
     }
 
     #[inline]
     pub(crate) fn contains(&self, index: usize) -> bool {
-        let bits = match index / 64 {
-            0 => self.low,
-            word => self.find(word).map_or(0, |at| self.high[at].1),
+        let bits = match self.dense.get(index / 64) {
+            Some(&bits) => bits,
+            None => self.find(index / 64).map_or(0, |at| self.sparse[at].1),
         };
         bits >> (index % 64) & 1 == 1
     }
 
     #[inline]
     pub(crate) fn insert(&mut self, index: usize) {
-        match index / 64 {
-            0 => self.low |= 1 << index,
-            word => self.set_bits(word, 1 << (index % 64)),
-        }
+        self.change(index / 64, |bits| bits | 1 << (index % 64));
     }
 
     #[inline]
     pub(crate) fn remove(&mut self, index: usize) {
-        match index / 64 {
-            0 => self.low &= !(1 << index),
-            word => self.clear_bits(word, 1 << (index % 64)),
-        }
+        self.change(index / 64, |bits| bits & !(1 << (index % 64)));
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.high.iter().fold(self.low.count_ones(), |count, (_, bits)| count + bits.count_ones())
-            as usize
+        self.words().map(|(_, bits)| bits.count_ones() as usize).sum()
     }
 
     pub(crate) fn union_with(&mut self, other: &BitSet) {
-        self.low |= other.low;
-        other.high.iter().for_each(|&(word, bits)| self.set_bits(word, bits));
+        other.words().for_each(|(word, added)| self.change(word, |bits| bits | added));
     }
 
     pub(crate) fn subtract(&mut self, other: &BitSet) {
-        self.low &= !other.low;
-        other.high.iter().for_each(|&(word, bits)| self.clear_bits(word, bits));
+        other.words().for_each(|(word, taken)| self.change(word, |bits| bits & !taken));
     }
 
     /// The members, in increasing order.
+    #[inline]
     pub(crate) fn iter(&self) -> impl Iterator<Item = usize> + '_ {
-        let words = [(0, self.low)].into_iter().chain(self.high.iter().copied());
-        words.flat_map(|(word, mut bits)| {
-            std::iter::from_fn(move || {
-                let bit = bits.trailing_zeros() as usize;
-                bits &= bits.checked_sub(1)?;
-                Some(64 * word + bit)
-            })
-        })
+        self.words().flat_map(|(word, bits)| ones(bits).map(move |bit| 64 * word + bit))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn of(members: &BTreeSet<usize>) -> BitSet {
+        let mut set = BitSet::default();
+        members.iter().for_each(|&member| set.insert(member));
+        set
+    }
+
+    fn members() -> impl Strategy<Value = BTreeSet<usize>> {
+        proptest::collection::btree_set(prop_oneof![0..130usize, 1980..2180usize], 0..40)
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn both_parts_behave_as_a_set(a in members(), b in members()) {
+            let [mut union, mut difference, mut removed] = [of(&a), of(&a), of(&a)];
+            union.union_with(&of(&b));
+            difference.subtract(&of(&b));
+            b.iter().for_each(|&member| removed.remove(member));
+            prop_assert!(union.iter().eq(&a | &b));
+            prop_assert_eq!(union.len(), (&a | &b).len());
+            prop_assert!(a.iter().all(|&it| difference.contains(it) != b.contains(&it)));
+            prop_assert_eq!(&difference, &of(&(&a - &b)));
+            prop_assert_eq!(removed, difference);
+        }
     }
 }

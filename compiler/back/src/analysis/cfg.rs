@@ -8,7 +8,9 @@ use crate::ir::{BlockId, Function};
 #[derive(Clone, Default)]
 struct Node {
     successors: SmallVec<[BlockId; 2]>,
-    predecessors: SmallVec<[BlockId; 2]>,
+    /// For each successor, this block's place among that one's predecessors.
+    arrivals: SmallVec<[u32; 4]>,
+    predecessors: SmallVec<[BlockId; 4]>,
     /// The position in reverse postorder, if the entry leads here.
     rank: Option<u32>,
 }
@@ -40,6 +42,8 @@ impl Cfg {
         while let Some((block, visited)) = path.last_mut() {
             if let Some(&next) = nodes[*block].successors.get(*visited) {
                 *visited += 1;
+                let place = nodes[next].predecessors.len() as u32;
+                nodes[*block].arrivals.push(place);
                 nodes[next].predecessors.push(*block);
                 if !std::mem::replace(&mut seen[next.index()], true) {
                     path.push((next, 0));
@@ -67,6 +71,13 @@ impl Cfg {
         &self.nodes[block].successors
     }
 
+    /// The successors of a reachable block, each with the block's place among its predecessors.
+    #[inline]
+    pub(super) fn edges_from(&self, block: BlockId) -> impl Iterator<Item = (BlockId, usize)> {
+        let Node { successors, arrivals, .. } = &self.nodes[block];
+        successors.iter().zip(arrivals).map(|(&next, &place)| (next, place as usize))
+    }
+
     /// The reachable blocks that lead to `block`, each once.
     #[inline]
     pub fn predecessors(&self, block: BlockId) -> &[BlockId] {
@@ -87,6 +98,11 @@ impl Cfg {
     /// Whether an edge leads back to `block`, as to a loop's header.
     pub fn closes_cycle(&self, block: BlockId) -> bool {
         self.predecessors(block).iter().any(|&from| self.rank(from) >= self.rank(block))
+    }
+
+    /// Whether any block can run twice.
+    pub fn has_cycle(&self) -> bool {
+        self.reverse_postorder.iter().any(|&block| self.closes_cycle(block))
     }
 
     /// Whether the entry leads to `block`.

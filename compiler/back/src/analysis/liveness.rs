@@ -4,9 +4,11 @@ use cranelift_entity::{EntityRef, PrimaryMap};
 
 use super::dataflow::{Direction, solve};
 use super::{BitSet, Cfg, Location};
-use crate::ir::{BlockId, Function, Kind, Object, Reg, RegSet, SlotId, SlotRole, Terminator};
+use crate::ir::{
+    BlockId, Function, Kind, Object, Operands, Reg, RegSet, SlotId, SlotRole, Terminator,
+};
 
-/// The registers that are live at one point.
+/// The registers that are live at one point. `zero` is never among them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct LiveRegs(BitSet);
 
@@ -19,12 +21,12 @@ impl LiveRegs {
 
     /// The live physical registers.
     pub fn physical(&self) -> RegSet {
-        RegSet(self.0.low)
+        RegSet(self.0.low())
     }
 
     /// The live registers, physical ones first.
     pub fn iter(&self) -> impl Iterator<Item = Reg> + '_ {
-        self.0.iter().map(Reg::from_index).filter(|&reg| reg != Reg::ZERO)
+        self.0.iter().map(Reg::from_index)
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -42,17 +44,26 @@ impl LiveRegs {
     /// Moves the point from after an instruction to before it.
     #[inline]
     pub(crate) fn step_over(&mut self, kind: &Kind) {
-        if let Some(rd) = kind.def() {
-            self.0.remove(rd.index());
-        }
-        self.0.low = self.0.low & !kind.clobbers().0 | kind.arguments().0;
-        kind.visit_sources(|reg| self.0.insert(reg.index()));
+        self.step(kind.operands(), kind.clobbers(), kind.arguments());
     }
 
     /// Moves the point from the end of a block to before its terminator.
     pub(crate) fn step_over_terminator(&mut self, function: &Function, terminator: &Terminator) {
-        self.0.low |= function.read_on_exit(terminator).0;
-        terminator.visit_sources(|reg| self.0.insert(reg.index()));
+        self.step(terminator.operands(), RegSet::EMPTY, function.read_on_exit(terminator));
+    }
+
+    /// `lost` and `passed` are the registers written and read without being named.
+    #[inline(always)]
+    fn step(&mut self, operands: Operands, lost: RegSet, passed: RegSet) {
+        let Operands { sources: [first, second], def } = operands;
+        *self.0.low_mut() =
+            (((self.physical() - lost - def) | passed | first | second) - Reg::ZERO).0;
+        if def.is_virtual() {
+            self.0.remove(def.index());
+        }
+        for source in [first, second].into_iter().filter(|reg| reg.is_virtual()) {
+            self.0.insert(source.index());
+        }
     }
 }
 
@@ -90,10 +101,8 @@ impl Liveness {
             live.step_over_terminator(function, &block.terminator);
             for inst in block.insts.iter().rev() {
                 live.step_over(&inst.kind);
-                overwritten.low |= inst.kind.clobbers().0;
-                if let Some(rd) = inst.kind.def() {
-                    overwritten.insert(rd.index());
-                }
+                *overwritten.low_mut() |= inst.kind.clobbers().0;
+                overwritten.insert(inst.kind.operands().def.index());
             }
             Summary { read_first: live.0, overwritten }
         });

@@ -23,7 +23,7 @@ mod view;
 mod writes;
 
 pub(crate) use alias::{Aliases, Location};
-pub(crate) use bitset::BitSet;
+pub(crate) use bitset::{BitSet, ones};
 pub(crate) use call_graph::CallGraph;
 pub use cfg::Cfg;
 pub use dominators::Dominators;

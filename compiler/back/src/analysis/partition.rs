@@ -9,12 +9,18 @@ impl Partition {
     }
 
     /// The index that stands for the set of `index`.
+    #[inline]
     pub(crate) fn find(&mut self, mut index: usize) -> usize {
         while self.0[index] != index {
             self.0[index] = self.0[self.0[index]];
             index = self.0[index];
         }
         index
+    }
+
+    #[inline]
+    pub(crate) fn stands_for_its_set(&self, index: usize) -> bool {
+        self.0[index] == index
     }
 
     /// What stands for `kept` then stands for both sets.

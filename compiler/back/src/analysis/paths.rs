@@ -1,9 +1,10 @@
 //! Asks whether anything on the way from one instruction to a later one changes memory.
 
 use cranelift_entity::{PrimaryMap, SecondaryMap};
+use smallvec::SmallVec;
 
 use super::Cfg;
-use crate::ir::{BlockId, Function, Kind, Point};
+use crate::ir::{BlockId, Function, Inst, Kind, Point};
 
 /// How many blocks, stores and calls one question may look at. Past that the answer is "maybe",
 /// which keeps large functions linear.
@@ -11,7 +12,7 @@ const BUDGET: usize = 250;
 
 pub(crate) struct Paths {
     /// The positions of each block's stores and calls.
-    writers: PrimaryMap<BlockId, Vec<usize>>,
+    writers: PrimaryMap<BlockId, SmallVec<[u32; 6]>>,
     last_visit: SecondaryMap<BlockId, u32>,
     question: u32,
     pending: Vec<BlockId>,
@@ -20,14 +21,16 @@ pub(crate) struct Paths {
 impl Paths {
     pub(crate) fn new(function: &Function) -> Paths {
         let writers = function.blocks.values().map(|block| {
-            let writes = |index: &usize| {
-                matches!(block.insts[*index].kind, Kind::Store { .. } | Kind::Call(_))
-            };
-            (0..block.insts.len()).filter(writes).collect()
+            let writes = |inst: &Inst| matches!(inst.kind, Kind::Store { .. } | Kind::Call(_));
+            (0..)
+                .zip(&block.insts)
+                .filter(|(_, inst)| writes(inst))
+                .map(|(index, _)| index)
+                .collect()
         });
         Paths {
             writers: writers.collect(),
-            last_visit: SecondaryMap::new(),
+            last_visit: SecondaryMap::with_capacity(function.blocks.len()),
             question: 0,
             pending: Vec::new(),
         }
@@ -46,14 +49,18 @@ impl Paths {
         let mut is_clear = |block: BlockId, until: usize| {
             let writers = &self.writers[block];
             let first = if block == start.block {
-                writers.partition_point(|&index| index < start.index)
+                writers.partition_point(|&index| (index as usize) < start.index)
             } else {
                 0
             };
-            let between =
-                &writers[first..writers.partition_point(|&index| index < until).max(first)];
+            let between = &writers
+                [first..writers.partition_point(|&index| (index as usize) < until).max(first)];
             budget = budget.saturating_sub(between.len() + 1);
-            budget > 0 && !between.iter().rev().any(|&index| interferes(Point { block, index }))
+            budget > 0
+                && !between
+                    .iter()
+                    .rev()
+                    .any(|&index| interferes(Point { block, index: index as usize }))
         };
         self.question += 1;
         self.pending.clear();

@@ -1,6 +1,6 @@
 //! The [`Range`] of every integer value, sharpened by the branches that lead to each block.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use phasefuzz_isa::Op;
 
 use super::dataflow::Rounds;
@@ -23,9 +23,9 @@ pub(crate) struct Ranges<'a> {
     /// `None` until the solver reaches the value.
     ranges: Vec<Option<Range>>,
     /// What holds on the only edge into a block.
-    conditions: SecondaryMap<BlockId, Option<Condition>>,
+    conditions: PrimaryMap<BlockId, Option<Condition>>,
     /// The nearest dominator with a condition, or the block itself if it has one.
-    nearest: SecondaryMap<BlockId, Option<BlockId>>,
+    nearest: PrimaryMap<BlockId, Option<BlockId>>,
     is_tested: Vec<bool>,
 }
 
@@ -35,29 +35,32 @@ impl<'a> Ranges<'a> {
         let mut ranges = Ranges {
             view,
             ranges: vec![None; count],
-            conditions: SecondaryMap::new(),
-            nearest: SecondaryMap::new(),
+            conditions: vec![None; view.cfg.block_count()].into(),
+            nearest: vec![None; view.cfg.block_count()].into(),
             is_tested: vec![false; count],
         };
+        ranges.ranges[Value::ZERO.index()] = Some(Range::exactly(0));
         for &block in view.cfg.reverse_postorder() {
+            if let Terminator::Branch { .. } = view.function.blocks[block].terminator {
+                for operand in view.ssa.sources(view.function.end_of(block)) {
+                    ranges.is_tested[view.root(operand).index()] = true;
+                }
+            }
             if let &[from] = view.cfg.predecessors(block) {
                 ranges.conditions[block] = ranges.on_edge(from, block);
             }
             ranges.nearest[block] = match ranges.conditions[block] {
-                Some(Condition { left, right, .. }) => {
-                    (ranges.is_tested[left.index()], ranges.is_tested[right.index()]) =
-                        (true, true);
-                    Some(block)
-                }
+                Some(_) => Some(block),
                 None => view.dominators.immediate(block).and_then(|above| ranges.nearest[above]),
             };
         }
+        let unsettled = ranges.first_sweep();
         let mut rounds = Rounds::for_size(count);
-        while ranges.sweep(true) {
+        while ranges.sweep(&unsettled, true) {
             rounds.spend();
         }
         // Widening overshoots. What is computed from true ranges is true, and is often tighter.
-        ranges.sweep(false);
+        ranges.sweep(&unsettled, false);
         ranges
     }
 
@@ -79,30 +82,76 @@ impl<'a> Ranges<'a> {
             .filter_map(|block| self.conditions[block])
     }
 
-    /// Recomputes every range once. Returns whether any merge changed.
-    fn sweep(&mut self, widen: bool) -> bool {
-        let view @ View { cfg, ssa, .. } = self.view;
-        let mut changed = false;
+    /// Computes every range once. Returns the values that what comes round a cycle may yet change.
+    fn first_sweep(&mut self) -> Vec<Value> {
+        let View { function, cfg, ssa, .. } = self.view;
+        let mut unsettled = Vec::new();
+        let mut is_unsettled = vec![false; ssa.value_count()];
         for &block in cfg.reverse_postorder() {
             let closes_cycle = cfg.closes_cycle(block);
+            let mut note = |ranges: &Ranges, value: Value, inputs: &[Value], heads_cycle: bool| {
+                // A condition may compare an input with something that is unsettled.
+                let varies =
+                    |&input: &Value| is_unsettled[input.index()] || ranges.is_narrowed(input);
+                if heads_cycle || !unsettled.is_empty() && inputs.iter().any(varies) {
+                    is_unsettled[value.index()] = true;
+                    unsettled.push(value);
+                }
+            };
             for &merge in ssa.merges(block).iter().filter(|&&merge| ssa.uses(merge) > 0) {
-                let inputs = ssa.inputs(cfg, merge).iter().zip(cfg.predecessors(block));
-                let merged = inputs
-                    .filter_map(|(&input, &from)| self.along_edge(input, from, block))
-                    .reduce(Range::union);
-                let range = match (self.ranges[merge.index()], merged) {
-                    (Some(old), Some(new)) if widen && closes_cycle => Some(old.widened_to(new)),
-                    _ => merged,
-                };
-                changed |= std::mem::replace(&mut self.ranges[merge.index()], range) != range;
+                self.ranges[merge.index()] = self.of_merge(merge, block);
+                note(self, merge, ssa.inputs(cfg, merge), closes_cycle);
             }
-            for (point, kind) in
-                view.function.walk(&[block]).filter(|(_, kind)| kind.def().is_some())
-            {
-                self.ranges[ssa.def(point).index()] = Some(self.of_result(kind, point));
+            for (index, inst) in function.blocks[block].insts.iter().enumerate() {
+                let point = Point { block, index };
+                if ssa.def(point) != Value::ZERO {
+                    self.ranges[ssa.def(point).index()] = Some(self.of_result(&inst.kind, point));
+                    if !matches!(inst.kind, Kind::Load { .. }) {
+                        note(self, ssa.def(point), &ssa.sources(point), false);
+                    }
+                }
             }
         }
+        unsettled
+    }
+
+    /// Recomputes the ranges of `values`. Returns whether any merge changed.
+    fn sweep(&mut self, values: &[Value], widen: bool) -> bool {
+        let View { function, cfg, ssa, .. } = self.view;
+        let mut changed = false;
+        for &value in values {
+            let old = self.ranges[value.index()];
+            self.ranges[value.index()] = match ssa.source(value) {
+                Source::Inst(point) => Some(self.of_result(&function[point], point)),
+                Source::Merge(block) => {
+                    let range = match (old, self.of_merge(value, block)) {
+                        (Some(old), Some(new)) if widen && cfg.closes_cycle(block) => {
+                            Some(old.widened_to(new))
+                        }
+                        (_, merged) => merged,
+                    };
+                    changed |= range != old;
+                    range
+                }
+                Source::Entry => old,
+            };
+        }
         changed
+    }
+
+    fn of_merge(&self, merge: Value, block: BlockId) -> Option<Range> {
+        let View { cfg, ssa, .. } = self.view;
+        let inputs = ssa.inputs(cfg, merge).iter().zip(cfg.predecessors(block));
+        inputs
+            .filter_map(|(&input, &from)| self.along_edge(input, from, block))
+            .reduce(Range::union)
+    }
+
+    /// Whether a condition may sharpen the range of `value`.
+    #[inline]
+    fn is_narrowed(&self, value: Value) -> bool {
+        self.is_tested[self.view.root(value).index()]
+            && self.anywhere(value).is_none_or(|range| range.constant().is_none())
     }
 
     /// `None` if the solver has not come round to the value yet.
@@ -112,15 +161,20 @@ impl<'a> Ranges<'a> {
         Some(self.on_edge(from, to).map_or(range, |condition| self.given(condition, value, range)))
     }
 
+    #[inline]
     fn anywhere(&self, value: Value) -> Option<Range> {
+        self.ranges[value.index()].or_else(|| self.as_received(value))
+    }
+
+    /// The range of a value that comes from the caller or from a call.
+    fn as_received(&self, value: Value) -> Option<Range> {
         let View { function, ssa, .. } = self.view;
         let passed = match ssa.source(value) {
-            _ if value == Value::ZERO => return Some(Range::exactly(0)),
             Source::Entry => function.signature.arguments,
             Source::Inst(point) if let Kind::Call(call) = &function[point] => {
                 call.signature.results
             }
-            _ => return self.ranges[value.index()],
+            _ => return None,
         };
         Some(if passed.is_word(ssa.reg(value)) { Range::WORD } else { Range::ANY })
     }
@@ -135,9 +189,10 @@ impl<'a> Ranges<'a> {
     }
 
     /// The range of `value` where `block` runs.
+    #[inline]
     pub(crate) fn at(&self, value: Value, block: BlockId) -> Range {
         let range = self.anywhere(value).unwrap_or(Range::ANY);
-        if !self.is_tested[self.view.root(value).index()] || range.constant().is_some() {
+        if !self.is_narrowed(value) {
             return range;
         }
         self.conditions_at(block)

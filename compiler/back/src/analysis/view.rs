@@ -42,20 +42,24 @@ impl Place {
 
 impl<'a> View<'a> {
     pub(crate) fn new(function: &'a Function, module: &'a Module) -> View<'a> {
-        let cfg = Cfg::new(function);
+        View::with_cfg(function, module, Cfg::new(function))
+    }
+
+    /// For a pass that first looks at the flow graph, to see whether it has anything to do.
+    pub(crate) fn with_cfg(function: &'a Function, module: &'a Module, cfg: Cfg) -> View<'a> {
         let dominators = Dominators::new(&cfg);
         let ssa = Ssa::new(function, &cfg, &dominators);
         let roots = (0..ssa.value_count()).map(Value::new).collect();
         let mut view =
             View { function, aliases: Aliases { function, module }, cfg, dominators, ssa, roots };
         // A second round sees through the merges of registers that a loop only copies.
-        for _ in 0..2 {
-            view.find_roots();
-        }
+        view.find_roots(true);
+        view.find_roots(false);
         view
     }
 
-    fn find_roots(&mut self) {
+    /// Copies are followed only from the first merge that changes, or from the start if `is_stale`.
+    fn find_roots(&mut self, mut is_stale: bool) {
         let View { function, cfg, ssa, roots, .. } = self;
         for &block in cfg.reverse_postorder() {
             for &merge in ssa.merges(block).iter().filter(|&&merge| ssa.uses(merge) > 0) {
@@ -67,11 +71,13 @@ impl<'a> View<'a> {
                 if let Some(only) =
                     inputs.next().filter(|&first| inputs.all(|other| other == first))
                 {
-                    roots[merge.index()] = only;
+                    is_stale |= std::mem::replace(&mut roots[merge.index()], only) != only;
                 }
             }
-            for (point, kind) in function.walk(&[block]) {
-                if let Kind::Copy { .. } = kind {
+            let insts = if is_stale { &function.blocks[block].insts[..] } else { &[] };
+            for (index, inst) in insts.iter().enumerate() {
+                if let Kind::Copy { .. } = inst.kind {
+                    let point = Point { block, index };
                     roots[ssa.def(point).index()] = roots[ssa.sources(point)[0].index()];
                 }
             }

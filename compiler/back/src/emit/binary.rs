@@ -117,11 +117,13 @@ impl AddressMap {
             return Err(LinkError::FunctionTooLarge);
         }
         let start = self.addresses[code.symbol];
-        let mut bytes = Vec::with_capacity(size as usize);
-        for (item, _) in &code.items {
-            let here = bytes.len() as i32;
-            let mut put = |inst: Inst| bytes.extend_from_slice(&inst.encode().to_le_bytes());
-            let (inst, distance) = match *item {
+        let mut words = Vec::with_capacity(code.instruction_count() as usize);
+        for (plain, last) in code.stretches() {
+            words.extend(plain.iter().map(|(inst, _)| inst.encode().to_le_bytes()));
+            let Some((item, _)) = last else { break };
+            let here = 4 * words.len() as i32;
+            let mut put = |inst: Inst| words.push(inst.encode().to_le_bytes());
+            let (inst, distance) = match item {
                 Item::Label(_) | Item::FixedWidth(_) => continue,
                 Item::Padding { length, .. } => {
                     (0..length).for_each(|_| put(Inst::new(Op::Addi)));
@@ -145,6 +147,6 @@ impl AddressMap {
             put(Inst::upper(Op::Auipc, inst.rs1, high));
             put(Inst { imm: low, ..inst });
         }
-        Ok(bytes)
+        Ok(words.into_flattened())
     }
 }

@@ -29,12 +29,13 @@ pub fn assembly(
     faults: &Faults,
     lines: SourceLines,
 ) -> Result<String, FinalizeError> {
+    let size: usize = program.functions.iter().map(|function| function.size()).sum();
     let mut printer = Printer {
         module: &program.module,
         lines,
         files: Vec::new(),
         line: None,
-        text: String::new(),
+        text: String::with_capacity(LINE_BYTES * size),
     };
     match &program.module.verbatim {
         Some(file) => printer.lifted_file(&file.0, program, faults)?,
@@ -49,6 +50,8 @@ pub fn assembly(
     Ok(printer.text)
 }
 
+/// A generous guess at the text for one IR instruction. Room that is not used is never touched.
+const LINE_BYTES: usize = 48;
 const INFALLIBLE: &str = "writing to a string";
 
 struct Printer<'a> {
@@ -115,12 +118,12 @@ impl Printer<'_> {
     fn code(&mut self, code: &MachineFunction, function: impl fmt::Display) -> fmt::Result {
         self.line = None;
         let mut targeted = vec![false; code.labels.len()];
-        for (item, _) in &code.items {
+        for (item, _) in code.stretches().filter_map(|(_, last)| last) {
             if let Item::Near(_, label) | Item::Far(_, label) = item {
                 targeted[label.index()] = true;
             }
         }
-        for &(item, origin) in &code.items {
+        for (item, origin) in code.items() {
             if item.length() > 0 {
                 self.announce(origin)?;
                 self.text.push('\t');
@@ -170,6 +173,7 @@ impl Printer<'_> {
     }
 
     /// Says which line of C the next instruction belongs to, if that is news.
+    #[inline]
     fn announce(&mut self, Origin(loc): Origin) -> fmt::Result {
         let (SourceLines::Directives(sources) | SourceLines::Comments(sources)) = self.lines else {
             return Ok(());
@@ -249,14 +253,19 @@ impl Printer<'_> {
 /// Uses the pseudo-instructions that people expect to read, where each is one instruction.
 fn write_plain(out: &mut String, inst: Inst) -> fmt::Result {
     let Inst { op, rd, rs1, rs2, imm, .. } = inst;
-    match (op, imm) {
-        (Op::Addi, _) if rs1 == isa::Reg::ZERO => write!(out, "li {rd}, {imm}"),
-        (Op::Addi, 0) => write!(out, "mv {rd}, {rs1}"),
-        (Op::Addiw, 0) => write!(out, "sext.w {rd}, {rs1}"),
-        (Op::FsgnjD, _) if rs1 == rs2 => write!(out, "fmv.d {rd}, {rs1}"),
-        (Op::Jalr, 0) if (rd, rs1) == (isa::Reg::ZERO, isa::Reg::RA) => out.write_str("ret"),
-        _ => write!(out, "{inst}"),
-    }
+    let mut number = itoa::Buffer::new();
+    let (mnemonic, source) = match (op, imm) {
+        (Op::Addi, _) if rs1 == isa::Reg::ZERO => ("li ", number.format(imm)),
+        (Op::Addi, 0) => ("mv ", rs1.name()),
+        (Op::Addiw, 0) => ("sext.w ", rs1.name()),
+        (Op::FsgnjD, _) if rs1 == rs2 => ("fmv.d ", rs1.name()),
+        (Op::Jalr, 0) if (rd, rs1) == (isa::Reg::ZERO, isa::Reg::RA) => {
+            return out.write_str("ret");
+        }
+        _ => return inst.write_to(out),
+    };
+    out.extend([mnemonic, rd.name(), ", ", source]);
+    Ok(())
 }
 
 /// `name`, or `name+8`.

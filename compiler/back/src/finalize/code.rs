@@ -51,21 +51,49 @@ pub(crate) fn constant_length(value: i64) -> u32 {
     length
 }
 
+/// An item that is not [`Item::Plain`], and how many plain ones come before it.
+#[derive(Clone, Copy)]
+pub(super) struct Mark {
+    pub(super) after: u32,
+    pub(super) item: Item,
+    pub(super) origin: Origin,
+}
+
 /// A finalized function, ready to be encoded or printed.
 pub struct MachineFunction {
     pub(crate) symbol: SymbolId,
-    pub(crate) items: Vec<(Item, Origin)>,
+    /// Nine items in ten are plain. They lie apart, so that placing the labels passes them by.
+    pub(super) plain: Vec<(isa::Inst, Origin)>,
+    pub(super) marks: Vec<Mark>,
     /// Each label's distance from the start, in instructions.
     pub(crate) labels: PrimaryMap<Label, u32>,
     pub(super) length: u32,
 }
 
+/// Some plain instructions, and the item after them unless they end the function.
+type Stretch<'a> = (&'a [(isa::Inst, Origin)], Option<(Item, Origin)>);
+
 impl MachineFunction {
+    pub(crate) fn stretches(&self) -> impl Iterator<Item = Stretch<'_>> {
+        let mut start = 0;
+        self.marks.iter().map(Some).chain([None]).map(move |mark| {
+            let end = mark.map_or(self.plain.len(), |mark| mark.after as usize);
+            let plain = &self.plain[std::mem::replace(&mut start, end)..end];
+            (plain, mark.map(|mark| (mark.item, mark.origin)))
+        })
+    }
+
+    pub(crate) fn items(&self) -> impl Iterator<Item = (Item, Origin)> {
+        self.stretches().flat_map(|(plain, last)| {
+            plain.iter().map(|&(inst, origin)| (Item::Plain(inst), origin)).chain(last)
+        })
+    }
+
     /// The boundary in bytes that it must start on for its padding to work.
     pub(crate) fn alignment(&self) -> u16 {
-        self.items
+        self.marks
             .iter()
-            .map(|(item, _)| if let Item::Padding { align, .. } = *item { align } else { 4 })
+            .map(|mark| if let Item::Padding { align, .. } = mark.item { align } else { 4 })
             .fold(4, u16::max)
     }
 

@@ -6,8 +6,8 @@
 
 mod code;
 mod frame;
-mod homes;
 mod relax;
+mod reserve;
 mod select;
 
 pub use code::MachineFunction;
@@ -16,7 +16,7 @@ pub(crate) use frame::{framed_region, needs_frame, touches_frame};
 pub(crate) use select::may_need_scratch;
 
 use crate::fault::{Fault, Faults};
-use crate::ir::Function;
+use crate::ir::{Function, RegSet};
 
 /// Why a function has no machine code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -46,9 +46,16 @@ pub(crate) const FAULTS: &[&Fault] = &[OFFSET_CARRY, FAR_BRANCH, ARGUMENT_OVERLA
 
 /// Turns a verified function into machine code.
 pub fn finalize(function: &Function, faults: &Faults) -> Result<MachineFunction, FinalizeError> {
-    let (function, scratch) = homes::assign(function);
-    let frame = frame::Layout::new(&function, scratch, faults)?;
-    let mut code = select::select(&function, &frame, scratch, faults)?;
-    relax::relax(&mut code, scratch, faults)?;
+    let (function, reserve) = reserve::reserve(function);
+    let select_saving = |carriers| {
+        let frame = frame::Layout::new(&function, reserve.scratch, carriers, faults)?;
+        select::select(&function, &frame, reserve, faults)
+    };
+    // Which carriers are written shows only afterwards, and they seldom have to be saved.
+    let (mut code, carriers) = select_saving(RegSet::EMPTY)?;
+    if !(carriers - function.clobbers).is_empty() {
+        code = select_saving(carriers)?.0;
+    }
+    relax::relax(&mut code, reserve.scratch, faults)?;
     Ok(code)
 }

@@ -2,7 +2,7 @@
 
 use phasefuzz_isa::{self as isa, Inst, Op};
 
-use super::code::{Item, MachineFunction};
+use super::code::{Item, MachineFunction, Mark};
 use super::select::physical;
 use super::{FAR_BRANCH, FinalizeError};
 use crate::fault::Faults;
@@ -27,18 +27,20 @@ pub(super) fn relax(
 }
 
 fn place_labels(code: &mut MachineFunction) {
-    code.length = 0;
-    for (item, _) in &mut code.items {
+    let mut marked = 0;
+    for Mark { after, item, .. } in &mut code.marks {
+        let position = *after + marked;
         match item {
-            Item::Label(label) => code.labels[*label] = code.length,
+            Item::Label(label) => code.labels[*label] = position,
             Item::Padding { align, length } => {
-                let needed = code.length.next_multiple_of(u32::from(*align / 4)) - code.length;
+                let needed = position.next_multiple_of(u32::from(*align / 4)) - position;
                 *length = if needed <= MAX_PADDING { needed as u16 } else { 0 };
             }
             _ => {}
         }
-        code.length += item.length();
+        marked += item.length();
     }
+    code.length = code.plain.len() as u32 + marked;
 }
 
 /// Returns whether anything was out of reach.
@@ -48,10 +50,11 @@ fn lengthen(
     faults: &Faults,
 ) -> Result<bool, FinalizeError> {
     let mut lengthened = false;
-    let mut position = 0;
-    let room = Vec::with_capacity(code.items.len());
-    for (item, origin) in std::mem::replace(&mut code.items, room) {
-        match item {
+    let mut marked = 0;
+    let room = Vec::with_capacity(code.marks.len() + 16);
+    for mark in std::mem::replace(&mut code.marks, room) {
+        let position = i64::from(mark.after + marked);
+        match mark.item {
             Item::Near(inst, target)
                 if !inst.op.accepts_imm(4 * (i64::from(code.labels[target]) - position)) =>
             {
@@ -64,18 +67,16 @@ fn lengthen(
                         Item::Near(Inst::new(Op::Jal), target),
                         Item::Label(past),
                     ];
-                    code.items.extend(skip.map(|item| (item, origin)));
+                    code.marks.extend(skip.map(|item| Mark { item, ..mark }));
                 } else {
                     let scratch = physical(scratch.ok_or(FinalizeError::NoScratch)?);
-                    code.items.push((
-                        Item::Far(Inst::unary(Op::Jalr, isa::Reg::ZERO, scratch), target),
-                        origin,
-                    ));
+                    let item = Item::Far(Inst::unary(Op::Jalr, isa::Reg::ZERO, scratch), target);
+                    code.marks.push(Mark { item, ..mark });
                 }
             }
-            _ => code.items.push((item, origin)),
+            _ => code.marks.push(mark),
         }
-        position += i64::from(item.length());
+        marked += mark.item.length();
     }
     Ok(lengthened)
 }

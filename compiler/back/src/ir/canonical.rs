@@ -5,57 +5,69 @@
 
 use cranelift_entity::{EntityRef, PrimaryMap};
 
-use super::{Address, Base, Function, Kind, Reg, SlotRole};
+use super::{Address, Base, Function, Kind, Reg, Slot, SlotId, SlotRole};
 
 impl Function {
     /// Renumbers the slots and virtual registers. The baseline and every pass end with this.
     pub fn canonicalize(&mut self) {
-        self.renumber_slots();
-        if self.slots.values().any(|slot| slot.role == SlotRole::Escaped) {
-            self.recapture_slots();
+        let mut slots = SlotNames::new(std::mem::take(&mut self.slots));
+        let mut regs = RegNames { new: vec![Reg::ZERO; self.reg_limit()], count: 0 };
+        for block in self.blocks.values_mut() {
+            for inst in &mut block.insts {
+                inst.kind.visit_operands_mut(|reg| regs.rename(reg));
+                slots.rename(&mut inst.kind);
+            }
+            block.terminator.visit_sources_mut(|reg| regs.rename(reg));
         }
-        if self.virtuals > 0 {
-            self.renumber_virtuals();
+        (self.slots, self.virtuals) = (slots.kept, regs.count);
+    }
+}
+
+struct RegNames {
+    /// `zero` until the register is met.
+    new: Vec<Reg>,
+    count: u32,
+}
+
+impl RegNames {
+    #[inline]
+    fn rename(&mut self, reg: &mut Reg) {
+        if reg.is_virtual() {
+            let new = &mut self.new[reg.index()];
+            if *new == Reg::ZERO {
+                *new = Reg::virtual_(self.count, reg.class());
+                self.count += 1;
+            }
+            *reg = *new;
         }
     }
+}
 
-    fn renumber_slots(&mut self) {
-        let mut new_ids = vec![None; self.slots.len()];
-        let mut slots = PrimaryMap::with_capacity(self.slots.len());
-        for inst in self.blocks.values_mut().flat_map(|block| &mut block.insts) {
-            inst.kind.visit_slots_mut(|slot| {
-                *slot = *new_ids[slot.index()].get_or_insert_with(|| slots.push(self.slots[*slot]));
+struct SlotNames {
+    old: PrimaryMap<SlotId, Slot>,
+    new: Vec<Option<SlotId>>,
+    kept: PrimaryMap<SlotId, Slot>,
+}
+
+impl SlotNames {
+    fn new(old: PrimaryMap<SlotId, Slot>) -> SlotNames {
+        SlotNames { new: vec![None; old.len()], kept: PrimaryMap::with_capacity(old.len()), old }
+    }
+
+    /// A slot escapes only while some instruction takes its address.
+    #[inline]
+    fn rename(&mut self, kind: &mut Kind) {
+        let is_taken =
+            matches!(kind, Kind::Addr { address: Address { base: Base::Slot(_), .. }, .. });
+        kind.visit_slots_mut(|id| {
+            let slot = self.old[*id];
+            *id = *self.new[id.index()].get_or_insert_with(|| match slot.role {
+                SlotRole::Escaped => self.kept.push(Slot { role: SlotRole::Local, ..slot }),
+                _ => self.kept.push(slot),
             });
-        }
-        self.slots = slots;
-    }
-
-    /// A slot cannot escape once no instruction takes its address.
-    fn recapture_slots(&mut self) {
-        let mut escaped = vec![false; self.slots.len()];
-        for inst in self.insts() {
-            if let Kind::Addr { address: Address { base: Base::Slot(slot), .. }, .. } = inst.kind {
-                escaped[slot.index()] = true;
-            }
-        }
-        for (slot, escaped) in self.slots.values_mut().zip(escaped) {
-            if slot.role == SlotRole::Escaped && !escaped {
-                slot.role = SlotRole::Local;
-            }
-        }
-    }
-
-    fn renumber_virtuals(&mut self) {
-        let mut renamed = vec![None; self.reg_limit()];
-        let mut count = 0;
-        self.visit_operands_mut(|reg| {
-            if reg.is_virtual() {
-                *reg = *renamed[reg.index()].get_or_insert_with(|| {
-                    count += 1;
-                    Reg::virtual_(count - 1, reg.class())
-                });
+            if is_taken {
+                self.kept[*id].role = slot.role;
             }
         });
-        self.virtuals = count;
     }
 }

@@ -124,6 +124,10 @@ impl Edits {
         reg
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.insts.is_empty() && self.terminators.is_empty()
+    }
+
     /// New instructions take the origin of the one that they stand before.
     pub(crate) fn apply(mut self, function: &mut Function) {
         function.virtuals += self.new_virtuals;

@@ -204,10 +204,9 @@ impl Function {
         let mut mentioned = RegSet::EMPTY;
         for block in self.blocks.values() {
             for inst in &block.insts {
-                mentioned |= inst.kind.arguments();
-                { inst.kind }.visit_operands_mut(|reg| mentioned |= *reg);
+                mentioned |= inst.kind.arguments() | inst.kind.operands().physical();
             }
-            block.terminator.visit_sources(|reg| mentioned |= reg);
+            mentioned |= block.terminator.operands().physical();
             mentioned |= self.read_on_exit(&block.terminator);
         }
         mentioned

@@ -90,6 +90,8 @@ impl Call {
 /// What an instruction does. Operands have the names that the RISC-V manual gives them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the manual's names for operands")]
+// `Kind::operands` relies on this, and on the order of the variants and their fields.
+#[repr(u8)]
 pub enum Kind {
     /// `li`: any integer constant.
     Const { rd: Reg, value: i64 },
@@ -160,7 +162,7 @@ impl Kind {
     /// The destination operand. A call has none; see [`Kind::clobbers`].
     #[inline]
     pub fn def(&self) -> Option<Reg> {
-        { *self }.def_mut().copied()
+        (!matches!(self, Kind::Store { .. } | Kind::Call(_))).then_some(self.operands().def)
     }
 
     /// The destination operand, to change.
@@ -259,9 +261,7 @@ impl Kind {
     /// The physical registers that the instruction reads or writes, named or not.
     #[inline]
     pub fn touched(&self) -> RegSet {
-        let mut touched = self.arguments() | self.clobbers();
-        { *self }.visit_operands_mut(|reg| touched |= *reg);
-        touched
+        self.arguments() | self.clobbers() | self.operands().physical()
     }
 
     /// The same instruction, fit to run where the source would not have run it.

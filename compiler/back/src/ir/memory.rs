@@ -4,6 +4,8 @@ use super::{Reg, SlotId, SymbolId};
 
 /// What an address is relative to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+// `Kind::operands` relies on this, and on `Reg` being first.
+#[repr(u32)]
 pub enum Base {
     /// The value of a register.
     Reg(Reg),
@@ -19,6 +21,7 @@ pub enum Base {
 
 /// A base and an offset of any size; finalize makes the offset fit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(C)]
 pub struct Address {
     /// What the offset is added to.
     pub base: Base,

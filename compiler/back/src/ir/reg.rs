@@ -9,6 +9,7 @@ pub use phasefuzz_isa::RegClass as Class;
 /// A register. Numbers are dense, so they index tables and bit sets: the integer registers, the
 /// float registers, then virtual registers with the class in the lowest bit.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub struct Reg(u32);
 
 const FIRST_FLOAT: u32 = 32;
@@ -172,6 +173,12 @@ impl RegSet {
     #[inline]
     pub fn first(self) -> Option<Reg> {
         (!self.is_empty()).then(|| Reg(self.0.trailing_zeros()))
+    }
+
+    /// The member with the highest number.
+    #[inline]
+    pub fn last(self) -> Option<Reg> {
+        self.0.checked_ilog2().map(Reg)
     }
 
     /// The members, lowest number first.

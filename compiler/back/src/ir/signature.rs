@@ -15,13 +15,15 @@ pub struct Passed {
 
 impl Passed {
     /// The registers themselves.
+    #[inline]
     pub fn regs(self) -> RegSet {
         RegSet::arguments(Class::Int, self.ints) | RegSet::arguments(Class::Float, self.floats)
     }
 
     /// Whether the ABI promises that `reg` is sign-extended from bit 31.
     pub fn is_word(self, reg: Reg) -> bool {
-        (0..self.ints).any(|n| Reg::argument(Class::Int, n) == reg && self.words >> n & 1 == 1)
+        let words = RegSet(u64::from(self.words) << Reg::A0.index());
+        (words & RegSet::arguments(Class::Int, self.ints)).contains(reg)
     }
 }
 

@@ -34,6 +34,19 @@ pub enum Terminator {
     Trap,
 }
 
+/// The one list of a terminator's sources, for both kinds of reference.
+macro_rules! for_each_source {
+    ($terminator:expr, |$reg:ident| $visit:expr) => {
+        match $terminator {
+            Terminator::Branch { rs1, rs2, .. } => [rs1, rs2].into_iter().for_each(|$reg| $visit),
+            Terminator::Switch { selector: $reg, .. }
+            | Terminator::Table { offset: $reg, .. }
+            | Terminator::TailCall(Call { callee: Callee::Indirect($reg), .. }) => $visit,
+            _ => {}
+        }
+    };
+}
+
 impl Terminator {
     /// The blocks that control may go to, with repeats.
     #[inline]
@@ -99,30 +112,12 @@ impl Terminator {
     /// Visits the source operands.
     #[inline]
     pub fn visit_sources(&self, mut visit: impl FnMut(Reg)) {
-        match *self {
-            Terminator::Branch { rs1, rs2, .. } => {
-                visit(rs1);
-                visit(rs2);
-            }
-            Terminator::Switch { selector: reg, .. }
-            | Terminator::Table { offset: reg, .. }
-            | Terminator::TailCall(Call { callee: Callee::Indirect(reg), .. }) => visit(reg),
-            _ => {}
-        }
+        for_each_source!(self, |reg| visit(*reg))
     }
 
     /// Visits the source operands, to change.
     #[inline]
     pub fn visit_sources_mut(&mut self, mut visit: impl FnMut(&mut Reg)) {
-        match self {
-            Terminator::Branch { rs1, rs2, .. } => {
-                visit(rs1);
-                visit(rs2);
-            }
-            Terminator::Switch { selector: reg, .. }
-            | Terminator::Table { offset: reg, .. }
-            | Terminator::TailCall(Call { callee: Callee::Indirect(reg), .. }) => visit(reg),
-            _ => {}
-        }
+        for_each_source!(self, |reg| visit(reg))
     }
 }

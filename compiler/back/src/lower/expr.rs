@@ -2,7 +2,7 @@
 
 use phasefuzz_front::typed::{BinaryOp, Expr, ExprKind, LogicalOp, UnaryOp};
 use phasefuzz_front::types::{IntType, Scalar};
-use phasefuzz_isa::{self as isa, Op};
+use phasefuzz_isa::Op;
 
 use super::assign::Use;
 use super::builder::{LEFT, RESULT};
@@ -10,6 +10,7 @@ use super::fault;
 use super::function::Lowerer;
 use super::memory::Location;
 use crate::fault::Fault;
+use crate::finalize::constant_length;
 use crate::ir::{Access, Base, BlockId, Object, Reg, SlotRole, Terminator};
 
 pub(super) const WORD_SHIFT: Fault = fault(
@@ -182,9 +183,7 @@ impl Lowerer<'_> {
             Scalar::Float => i64::from((value as f32).to_bits() as i32),
             _ => value.to_bits() as i64,
         };
-        let mut length = 0;
-        isa::load_immediate(isa::Reg::A0, bits, &mut |_| length += 1);
-        if length <= 2 {
+        if constant_length(bits) <= 2 {
             self.code.constant(RESULT.int, bits);
             self.code.move_bits(RESULT.float, RESULT.int, scalar.size());
         } else {

@@ -79,6 +79,9 @@ pub(super) fn preheader(function: &Function, cfg: &Cfg, the_loop: &Loop) -> Opti
 /// Gives every loop a preheader. Returns whether there is any loop.
 pub(super) fn add_preheaders(function: &mut Function) -> bool {
     let cfg = Cfg::new(function);
+    if !cfg.has_cycle() {
+        return false;
+    }
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let mut new = NewBlocks::default();
     for (_, the_loop @ &Loop { header, .. }) in loops.iter() {

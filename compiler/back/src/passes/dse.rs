@@ -35,8 +35,12 @@ const WINDOW: usize = 24;
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     // One kind at a time: of two equal stores, each kind would delete a different one.
-    remove_same_value(&View::new(function, module), cx).apply(function);
-    let view = View::new(function, module);
+    let mut view = View::new(function, module);
+    let edits = remove_same_value(&view, cx);
+    if !edits.is_empty() {
+        edits.apply(function);
+        view = View::new(function, module);
+    }
     let liveness = SlotLiveness::new(function, &view.cfg);
     let mut edits = Edits::default();
     for &block in view.cfg.reverse_postorder() {

@@ -30,16 +30,20 @@ const MAX_HOPS: usize = 8;
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     let view = View::new(function, module);
     let mut edits = Edits::default();
+    let mut rewritten = Vec::new();
     for (point, &original) in view.insts() {
         let mut kind = original;
-        kind.visit_sources_mut(propagate(&view, point, cx));
+        let reads_copy = view.ssa.sources(point).iter().any(|&value| view.root(value) != value);
+        if reads_copy {
+            kind.visit_sources_mut(propagate(&view, point, cx));
+        }
         if let Kind::Copy { rd, .. } = original
             && is_redundant(&view, rd, point)
             && cx.rewrite(REDUNDANT)
         {
             edits.remove(point);
-        } else if kind != original {
-            edits.replace(point, [kind]);
+        } else if reads_copy {
+            rewritten.push((point, kind));
         }
     }
     for &block in view.cfg.reverse_postorder() {
@@ -47,6 +51,7 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
         terminator.visit_sources_mut(propagate(&view, function.end_of(block), cx));
         edits.set_terminator(block, terminator);
     }
+    rewritten.into_iter().for_each(|(point, kind)| function[point] = kind);
     edits.apply(function);
 }
 

@@ -11,8 +11,8 @@ use super::blocks::{MAX_GROWN_SIZE, add_preheaders};
 use super::{Context, Pass, Run};
 use crate::analysis::{Induction, Liveness, LoopId, Loops, Ranges, View};
 use crate::ir::{
-    Base, Call, Callee, Class, Definition, Edits, Function, Kind, Linkage, Module, Passed, Program,
-    Reg, RegSet, Signature, Symbol, SymbolId,
+    Base, Call, Callee, Class, Definition, Edits, Function, Inst, Kind, Linkage, Module, Passed,
+    Program, Reg, RegSet, Signature, Symbol, SymbolId,
 };
 
 pub(super) static PASS: Pass = Pass {
@@ -43,13 +43,14 @@ fn run(program: &mut Program, cx: &mut Context) {
     let strlen = known.map_or(program.module.symbols.next_key(), |(id, _)| id);
     let mut is_called = false;
     for function in &mut program.functions {
-        let loads_bytes = function
-            .insts()
-            .any(|inst| matches!(inst.kind, Kind::Load { op: Op::Lb | Op::Lbu, .. }));
+        let is_byte = |inst: &Inst| matches!(inst.kind, Kind::Load { op: Op::Lb | Op::Lbu, .. });
+        let loops_on_bytes = function.blocks.iter().any(|(id, block)| {
+            block.terminator.successors().contains(&id) && block.insts.iter().any(is_byte)
+        });
         let can_call = function.can_grow_frame()
             && function.size() < MAX_GROWN_SIZE
             && function.clobbers == RegSet::CALLER_SAVED;
-        if let Some(changed) = (loads_bytes && can_call)
+        if let Some(changed) = (loops_on_bytes && can_call)
             .then(|| skip_loops(function, &program.module, strlen, cx))
             .flatten()
         {

@@ -6,7 +6,7 @@ use phasefuzz_isa::Op;
 
 use super::blocks::remove_unreachable;
 use super::{Context, Pass, Rule, Run};
-use crate::analysis::{Liveness, Range, Ranges, Value, View, is_comparison, is_word_op};
+use crate::analysis::{Cfg, Liveness, Range, Ranges, Value, View, is_comparison, is_word_op};
 use crate::ir::{BlockId, Class, Edits, Function, Kind, Module, Reg, Terminator};
 
 pub(super) static PASS: Pass = Pass {
@@ -69,7 +69,11 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     if !function.can_grow_frame() {
         return;
     }
-    let view = &View::new(function, module);
+    let cfg = Cfg::new(function);
+    if cfg.reverse_postorder().iter().all(|&head| join_of(function, &cfg, head).is_none()) {
+        return;
+    }
+    let view = &View::with_cfg(function, module, cfg);
     let mut converter = Converter {
         view,
         liveness: Liveness::new(function, &view.cfg),
@@ -96,23 +100,30 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     remove_unreachable(function);
 }
 
-fn diamond(view: &View, head: BlockId) -> Option<Diamond> {
-    let blocks = &view.function.blocks;
+/// Where the arms of the branch that ends `head` meet, if each is one instruction or none.
+fn join_of(function: &Function, cfg: &Cfg, head: BlockId) -> Option<BlockId> {
+    let blocks = &function.blocks;
     let Terminator::Branch { taken, otherwise, .. } = blocks[head].terminator else { return None };
     let after = |arm: BlockId| match (
         &blocks[arm].terminator,
         &blocks[arm].insts[..],
-        view.cfg.predecessors(arm),
+        cfg.predecessors(arm),
     ) {
         (&Terminator::Jump(join), [_], [_]) => Some(join),
         _ => None,
     };
-    let join = match (after(taken), after(otherwise)) {
-        (Some(one), Some(other)) if one == other && taken != otherwise => one,
-        (Some(join), _) if join == otherwise => join,
-        (_, Some(join)) if join == taken => join,
-        _ => return None,
-    };
+    match (after(taken), after(otherwise)) {
+        (Some(one), Some(other)) if one == other && taken != otherwise => Some(one),
+        (Some(join), _) if join == otherwise => Some(join),
+        (_, Some(join)) if join == taken => Some(join),
+        _ => None,
+    }
+}
+
+fn diamond(view: &View, head: BlockId) -> Option<Diamond> {
+    let blocks = &view.function.blocks;
+    let Terminator::Branch { taken, otherwise, .. } = blocks[head].terminator else { return None };
+    let join = join_of(view.function, &view.cfg, head)?;
     let result = blocks[if taken == join { otherwise } else { taken }].insts[0].kind.def()?;
     let arm = |block: BlockId| {
         let Some((point, kind)) = view

@@ -5,6 +5,7 @@
 #[macro_use]
 mod context;
 mod blocks;
+mod dependences;
 mod driver;
 mod extension;
 mod keep;

@@ -3,12 +3,15 @@
 //! Of the instructions whose inputs have been placed, the one that can start soonest goes next,
 //! and among those the one with the longest chain of latencies after it.
 
+use std::cmp::Reverse;
+
 use phasefuzz_isa::Core;
 
-use super::timing::{Pipeline, depends, is_barrier, machine_op};
+use super::dependences::{Dependences, Positions, dependences, is_barrier};
+use super::timing::{Pipeline, Timed};
 use super::{Context, Pass, Run};
-use crate::analysis::Aliases;
-use crate::ir::{Function, Inst, Kind, Module, Terminator};
+use crate::analysis::{Aliases, ones};
+use crate::ir::{Function, Inst, Kind, Module, Reg, Terminator};
 
 pub(super) static PASS: Pass = Pass {
     name: "schedule",
@@ -29,7 +32,7 @@ faults! { "schedule":
 }
 
 /// The longest run that is scheduled as one. Its dependences fit a word for each instruction.
-const WINDOW: usize = u64::BITS as usize;
+const WINDOW: usize = Positions::BITS as usize;
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     for block in function.blocks.keys() {
@@ -50,83 +53,74 @@ fn improve(run: &mut [Inst], terminator: Option<&Terminator>, aliases: Aliases, 
     if run.len() < 2 {
         return;
     }
-    let core = cx.core();
-    let duration = |insts: &[Inst]| {
-        let mut pipeline = Pipeline::new(core);
-        insts.iter().for_each(|inst| pipeline.issue(&inst.kind));
+    let (core, is_careless) = (cx.core(), cx.fault(LOAD_THEN_STORE));
+    let dependences = dependences(run, aliases, |earlier, later| {
+        is_careless && matches!((earlier, later), (Kind::Load { .. }, Kind::Store { .. }))
+    });
+    let is_chain = (1..run.len()).all(|at| dependences[at].earlier >> (at - 1) == 1);
+    if is_chain {
+        return cx.decline(NO_BETTER);
+    }
+    let timed: Vec<Timed> = run.iter().map(|inst| Timed::new(&inst.kind, core)).collect();
+    let duration = |mut pipeline: Pipeline| {
         terminator.inspect(|terminator| _ = pipeline.issue_terminator(terminator));
         pipeline.progress()
     };
-    let scheduled = list_schedule(run, &dependences(run, aliases, cx), terminator, core);
-    if duration(&scheduled) >= duration(run) {
+    let mut as_it_is = Pipeline::new(core);
+    timed.iter().for_each(|inst| as_it_is.issue(inst));
+    let (order, scheduled) = list_schedule(&timed, &dependences, terminator, core);
+    if duration(scheduled) >= duration(as_it_is) {
         cx.decline(NO_BETTER);
     } else if cx.rewrite(REORDER) {
-        run.copy_from_slice(&scheduled);
+        let reordered: Vec<Inst> = order.iter().map(|&index| run[index]).collect();
+        run.copy_from_slice(&reordered);
     }
 }
 
-/// For each instruction, the set of earlier ones that it must follow.
-fn dependences(run: &[Inst], aliases: Aliases, cx: &Context) -> Vec<u64> {
-    let is_careless = cx.fault(LOAD_THEN_STORE);
-    let must_follow = |earlier: usize, later: usize| {
-        let (a, b) = (&run[earlier].kind, &run[later].kind);
-        let overlooked = is_careless
-            && matches!((a, b), (Kind::Load { rd, .. }, Kind::Store { .. }) if !b.reads(*rd));
-        !overlooked && depends(aliases, a, b, run[earlier + 1..later].iter().map(|inst| &inst.kind))
-    };
-    let mut sets: Vec<u64> = Vec::with_capacity(run.len());
-    for later in 0..run.len() {
-        // What follows from a nearer dependence need not be asked.
-        let implied = |set: u64, earlier: usize| set >> earlier & 1 == 1;
-        let add = |set, earlier| {
-            if !implied(set, earlier) && must_follow(earlier, later) {
-                set | sets[earlier] | 1 << earlier
-            } else {
-                set
-            }
-        };
-        sets.push((0..later).rev().fold(0, add));
-    }
-    sets
-}
-
-fn list_schedule(
-    run: &[Inst],
-    dependences: &[u64],
+/// For each instruction, the longest chain of latencies from its start to the end of the run.
+fn heights(
+    run: &[Timed],
+    dependences: &[Dependences],
     terminator: Option<&Terminator>,
-    core: &Core,
-) -> Vec<Inst> {
-    let mut heights = vec![0u32; run.len()];
+) -> Vec<u32> {
+    let tested = terminator.map_or([Reg::ZERO; 2], |terminator| terminator.operands().sources);
+    // Until an instruction's turn, the greatest height of those that follow it.
+    let mut heights = vec![0; run.len()];
     for (index, inst) in run.iter().enumerate().rev() {
-        let (op, leading) = machine_op(&inst.kind);
-        let latency = u32::from(core.latency(op));
-        let followers =
-            (index + 1..run.len()).filter(|&later| dependences[later] >> index & 1 == 1);
-        let through = |later: usize| {
-            heights[later]
-                + if inst.kind.def().is_some_and(|rd| run[later].kind.reads(rd)) {
-                    latency
-                } else {
-                    0
-                }
-        };
-        let mut at_end = latency;
-        terminator.inspect(|terminator| {
-            terminator.visit_sources(|reg| at_end += u32::from(inst.kind.def() == Some(reg)))
-        });
-        heights[index] = leading + followers.map(through).fold(at_end, u32::max);
+        let Dependences { earlier, readers } = dependences[index];
+        let def = inst.operands.def;
+        let tests = tested.iter().filter(|&&reg| reg == def && def != Reg::ZERO).count() as u32;
+        let waiting = ones(readers).map(|reader| heights[reader]).fold(tests, u32::max);
+        let height = inst.leading + heights[index].max(inst.latency + waiting);
+        heights[index] = height;
+        // The others are reached through these.
+        let mut left = earlier;
+        while let Some(nearest) = left.checked_ilog2().map(|at| at as usize) {
+            heights[nearest] = heights[nearest].max(height);
+            left &= !(dependences[nearest].earlier | 1 << nearest);
+        }
     }
+    heights
+}
+
+/// The new order, and the pipeline after it.
+fn list_schedule<'a>(
+    run: &[Timed],
+    dependences: &[Dependences],
+    terminator: Option<&Terminator>,
+    core: &'a Core,
+) -> (Vec<usize>, Pipeline<'a>) {
+    let heights = heights(run, dependences, terminator);
     let mut pipeline = Pipeline::new(core);
-    let mut placed = 0u64;
-    let mut next = || {
-        let ready = (0..run.len())
-            .filter(|&index| placed >> index & 1 == 0 && dependences[index] & !placed == 0);
-        let best = ready.min_by_key(|&index| {
-            (pipeline.earliest(&run[index].kind), std::cmp::Reverse(heights[index]))
-        })?;
-        placed |= 1 << best;
-        pipeline.issue(&run[best].kind);
-        Some(run[best])
-    };
-    std::iter::from_fn(&mut next).collect()
+    let mut order = Vec::with_capacity(run.len());
+    let mut unplaced = Positions::MAX >> (WINDOW - run.len());
+    loop {
+        let is_ready = |index: usize| Positions::from(dependences[index].earlier & unplaced == 0);
+        let ready = ones(unplaced).fold(0, |ready, index| ready | is_ready(index) << index);
+        let urgency = |&index: &usize| (pipeline.earliest(&run[index]), Reverse(heights[index]));
+        let Some(best) = ones(ready).min_by_key(urgency) else { return (order, pipeline) };
+        unplaced &= !(1 << best);
+        pipeline.issue(&run[best]);
+        order.push(best);
+    }
 }

@@ -36,10 +36,19 @@ faults! { "sextelim":
 }
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
-    if function.can_grow_frame() {
-        remove_in_range(&View::new(function, module), cx).apply(function);
-        remove_unread(&View::new(function, module), cx).apply(function);
+    if !function.can_grow_frame() {
+        return;
     }
+    let mut view = View::new(function, module);
+    if view.insts().all(|(point, _)| extension_at(&view, point).is_none()) {
+        return;
+    }
+    let edits = remove_in_range(&view, cx);
+    if !edits.is_empty() {
+        edits.apply(function);
+        view = View::new(function, module);
+    }
+    remove_unread(&view, cx).apply(function);
 }
 
 /// The extension that the instruction at `point` completes, and the value that it extends.
@@ -141,7 +150,7 @@ fn bits_read(view: &View, cx: &Context) -> Vec<u8> {
     let mut rounds = Rounds::for_size(ssa.value_count());
     loop {
         rounds.spend();
-        let before = read.clone();
+        let mut has_raised_input = false;
         let raise = |read: &mut [u8], value: Value, bits: u8| {
             read[value.index()] = read[value.index()].max(bits)
         };
@@ -163,10 +172,15 @@ fn bits_read(view: &View, cx: &Context) -> Vec<u8> {
             }
             for &merge in ssa.merges(block) {
                 let bits = read[merge.index()];
-                ssa.inputs(cfg, merge).iter().for_each(|&input| raise(&mut read, input, bits));
+                for (&input, &from) in ssa.inputs(cfg, merge).iter().zip(cfg.predecessors(block)) {
+                    // The walk has passed only what comes round a cycle.
+                    has_raised_input |=
+                        read[input.index()] < bits && cfg.rank(from) >= cfg.rank(block);
+                    raise(&mut read, input, bits);
+                }
             }
         }
-        if read == before {
+        if !has_raised_input {
             return read;
         }
     }

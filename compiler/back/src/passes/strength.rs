@@ -3,11 +3,12 @@
 //! Division by a reciprocal follows Granlund and Montgomery, "Division by invariant integers using
 //! multiplication". It takes more instructions than it replaces, but far fewer cycles.
 
+use phasefuzz_isa as isa;
 use phasefuzz_isa::{Op, Rounding};
 
 use super::{Context, Parameter, Pass, Rule, Run};
 use crate::analysis::{Range, Ranges, Value, View, is_word_op};
-use crate::ir::{Class, Edits, Function, Kind, Module, Overflow, Point, Reg};
+use crate::ir::{Class, Edits, Function, Inst, Kind, Module, Overflow, Point, Reg};
 
 pub(super) static PASS: Pass = Pass {
     name: "strength",
@@ -40,7 +41,9 @@ faults! { "strength":
 }
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
-    if !function.can_grow_frame() {
+    let is_costly =
+        |inst: &Inst| matches!(inst.kind, Kind::Binary { op, .. } if op.kind() != isa::Kind::Alu);
+    if !function.can_grow_frame() || !function.insts().any(is_costly) {
         return;
     }
     let view = View::new(function, module);

@@ -1,43 +1,13 @@
-//! What `schedule` and `trace` have in common: which instructions must keep their order, and how
-//! many cycles a sequence takes on the core.
+//! How many cycles a sequence takes on the core, for `schedule` and `trace`.
 
 use phasefuzz_isa::{Core, IssueSlots, Op};
 use smallvec::SmallVec;
 
-use crate::analysis::{Aliases, Location};
 use crate::finalize::constant_length;
-use crate::ir::{Base, Class, Kind, Reg, Terminator};
-
-/// Whether `later` has to stay after `earlier`. `between` are the instructions that lie between them.
-pub(super) fn depends<'a>(
-    aliases: Aliases,
-    earlier: &Kind,
-    later: &Kind,
-    mut between: impl Iterator<Item = &'a Kind>,
-) -> bool {
-    let feeds =
-        |one: &Kind, other: &Kind| one.def().is_some_and(|rd| other.reads(rd) || other.writes(rd));
-    if is_barrier(earlier) || is_barrier(later) || feeds(earlier, later) || feeds(later, earlier) {
-        return true;
-    }
-    let (Some(a), Some(b)) = (aliases.locate(earlier), aliases.locate(later)) else { return false };
-    let stores = |kind: &Kind| matches!(kind, Kind::Store { .. });
-    let same_register = matches!(a.address.base, Base::Reg(base) if b.address.base == a.address.base && !between.any(|kind| kind.writes(base)));
-    let conflicts = |a: &Location, b: &Location| match (stores(earlier), stores(later)) {
-        (false, false) => false,
-        (true, false) => aliases.store_may_change(a, b, same_register),
-        (_, true) => aliases.may_overlap(a, b, same_register),
-    };
-    a.access.volatile && b.access.volatile || conflicts(&a, &b)
-}
-
-/// Nothing moves past a call, or past a move of `sp` in a frame that is laid out.
-pub(super) fn is_barrier(kind: &Kind) -> bool {
-    matches!(kind, Kind::Call(_)) || kind.def() == Some(Reg::SP)
-}
+use crate::ir::{Base, Class, Kind, Operands, Reg, RegSet, Terminator};
 
 /// The last machine instruction that `kind` becomes, and how many come before it to build an operand.
-pub(super) fn machine_op(kind: &Kind) -> (Op, u32) {
+fn machine_op(kind: &Kind) -> (Op, u32) {
     let for_address = |base| u32::from(matches!(base, Base::Symbol(_)));
     match *kind {
         Kind::Const { value, .. } => (Op::Addi, constant_length(value) - 1),
@@ -48,6 +18,26 @@ pub(super) fn machine_op(kind: &Kind) -> (Op, u32) {
             (op, for_address(address.base))
         }
         Kind::Call(_) => (Op::Jalr, 1),
+    }
+}
+
+/// What the pipeline needs to know of an instruction.
+#[derive(Clone, Copy)]
+pub(super) struct Timed {
+    op: Op,
+    /// The machine instructions that come before `op`.
+    pub(super) leading: u32,
+    pub(super) latency: u32,
+    pub(super) operands: Operands,
+    arguments: RegSet,
+    clobbers: RegSet,
+}
+
+impl Timed {
+    pub(super) fn new(kind: &Kind, core: &Core) -> Timed {
+        let (op, leading) = machine_op(kind);
+        let (operands, arguments, clobbers) = (kind.operands(), kind.arguments(), kind.clobbers());
+        Timed { op, leading, latency: core.latency(op).into(), operands, arguments, clobbers }
     }
 }
 
@@ -65,35 +55,41 @@ impl<'a> Pipeline<'a> {
         Pipeline { core, slots: IssueSlots::default(), pending: SmallVec::new() }
     }
 
+    #[inline]
     fn ready(&self, reads: impl Fn(Reg) -> bool) -> u64 {
-        self.pending
-            .iter()
-            .filter(|(reg, _)| reads(*reg))
-            .map(|&(_, cycle)| cycle)
-            .max()
-            .unwrap_or(0)
+        self.pending.iter().fold(0, |last, &(reg, cycle)| last.max(cycle * u64::from(reads(reg))))
     }
 
-    /// The first cycle in which `kind` could start.
-    pub(super) fn earliest(&self, kind: &Kind) -> u64 {
-        self.slots.earliest(self.core, machine_op(kind).0).max(self.ready(|reg| kind.reads(reg)))
+    #[inline]
+    fn operands_ready(&self, inst: &Timed) -> u64 {
+        let [first, second] = inst.operands.sources;
+        self.ready(|reg| (reg == first) | (reg == second) | inst.arguments.contains(reg))
     }
 
-    pub(super) fn issue(&mut self, kind: &Kind) {
-        let (op, leading) = machine_op(kind);
-        let built = (0..leading).fold(0, |ready, _| {
+    /// The first cycle in which `inst` could start.
+    #[inline]
+    pub(super) fn earliest(&self, inst: &Timed) -> u64 {
+        self.slots.earliest(self.core, inst.op).max(self.operands_ready(inst))
+    }
+
+    pub(super) fn issue(&mut self, inst: &Timed) {
+        let built = (0..inst.leading).fold(0, |ready, _| {
             self.slots.issue(self.core, Op::Addi, ready) + u64::from(self.core.latency(Op::Addi))
         });
-        let cycle = self.slots.issue(self.core, op, built.max(self.ready(|reg| kind.reads(reg))));
-        self.pending.retain(|&mut (reg, ready)| ready > cycle && !kind.writes(reg));
-        self.pending.extend(kind.def().map(|rd| (rd, cycle + u64::from(self.core.latency(op)))));
+        let cycle = self.slots.issue(self.core, inst.op, built.max(self.operands_ready(inst)));
+        let def = inst.operands.def;
+        self.pending.retain(|&mut (reg, ready)| {
+            ready > cycle && reg != def && !inst.clobbers.contains(reg)
+        });
+        if def != Reg::ZERO {
+            self.pending.push((def, cycle + u64::from(inst.latency)));
+        }
     }
 
     /// Returns the cycle in which the terminator starts.
     pub(super) fn issue_terminator(&mut self, terminator: &Terminator) -> u64 {
-        let mut ready = 0;
-        terminator.visit_sources(|source| ready = ready.max(self.ready(|reg| reg == source)));
-        self.slots.issue(self.core, Op::Beq, ready)
+        let sources = terminator.operands().sources;
+        self.slots.issue(self.core, Op::Beq, self.ready(|reg| sources.contains(&reg)))
     }
 
     /// The cycle in which the last instruction started, and the one by which every result is ready.

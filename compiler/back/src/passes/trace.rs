@@ -3,10 +3,11 @@
 //!
 //! What moves must be harmless on the other path: it cannot trap, and nothing there reads its result.
 
-use super::timing::{Pipeline, depends, is_barrier};
+use super::dependences::{dependences, is_barrier};
+use super::timing::{Pipeline, Timed};
 use super::{Context, Pass, Run};
 use crate::analysis::{Aliases, Cfg, Dominators, Frequencies, LiveRegs, Liveness, Location, Loops};
-use crate::ir::{BlockId, Function, Inst, Module, Terminator};
+use crate::ir::{BlockId, Function, Inst, Kind, Module, Terminator};
 
 pub(super) static PASS: Pass = Pass {
     name: "trace",
@@ -32,6 +33,9 @@ const WINDOW: usize = 12;
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     let cfg = Cfg::new(function);
+    if !cfg.has_cycle() {
+        return;
+    }
     let loops = Loops::new(&cfg, &Dominators::new(&cfg));
     let (frequencies, liveness) = (Frequencies::new(&cfg, &loops), Liveness::new(function, &cfg));
     // A move only makes registers live into a block whose one predecessor is done with.
@@ -61,20 +65,22 @@ fn speculate_one(
 ) -> bool {
     let (above, below) = (&function.blocks[block], &function.blocks[likely].insts);
     let below = &below[..below.len().min(WINDOW)];
+    let timed = |inst: &Inst| Timed::new(&inst.kind, cx.core());
+    let timed_below: Vec<Timed> = below.iter().map(timed).collect();
     let mut start = Pipeline::new(cx.core());
     above.insts[above.insts.len().saturating_sub(WINDOW)..]
         .iter()
-        .for_each(|inst| start.issue(&inst.kind));
+        .for_each(|inst| start.issue(&timed(inst)));
     // When the branch starts, and when the last instruction below does, with one of them moved up.
     let timing = |moved: Option<usize>| {
         let mut pipeline = start.clone();
-        moved.inspect(|&index| pipeline.issue(&below[index].kind));
+        moved.inspect(|&index| pipeline.issue(&timed_below[index]));
         let branch = pipeline.issue_terminator(&above.terminator);
-        below
+        timed_below
             .iter()
             .enumerate()
             .filter(|&(index, _)| Some(index) != moved)
-            .for_each(|(_, inst)| pipeline.issue(&inst.kind));
+            .for_each(|(_, inst)| pipeline.issue(inst));
         (branch, pipeline.progress().0)
     };
     let (branch, end) = timing(None);
@@ -83,9 +89,11 @@ fn speculate_one(
         Some(timing(Some(index)))
             .is_some_and(|(new_branch, new_end)| new_branch == branch && new_end < end)
     };
-    let Some(index) = (0..below.len())
-        .filter(pays)
-        .find(|&index| can_move(aliases, &above.terminator, &below[..=index], live_elsewhere, cx))
+    let dependences = dependences(below, aliases, |_, _| false);
+    let Some(index) =
+        (0..below.len()).filter(|&index| dependences[index].earlier == 0).filter(pays).find(
+            |&index| can_move(aliases, &above.terminator, &below[index].kind, live_elsewhere, cx),
+        )
     else {
         return false;
     };
@@ -97,29 +105,18 @@ fn speculate_one(
     true
 }
 
-/// Whether the last of `insts`, which start a block, can go above the branch that leads there.
+/// Whether an instruction that could start its block can go above the branch that leads there.
 fn can_move(
     aliases: Aliases,
     branch: &Terminator,
-    insts: &[Inst],
+    kind: &Kind,
     live_elsewhere: &LiveRegs,
     cx: &mut Context,
 ) -> bool {
-    let [earlier @ .., Inst { kind, .. }] = insts else { return false };
     let Some(rd) = kind.def().filter(|_| !kind.has_effect() && !is_barrier(kind)) else {
         return false;
     };
-    let mut is_tested = false;
-    branch.visit_sources(|reg| is_tested |= reg == rd);
-    let is_held_back = |position: usize| {
-        depends(
-            aliases,
-            &earlier[position].kind,
-            kind,
-            earlier[position + 1..].iter().map(|inst| &inst.kind),
-        )
-    };
-    if is_tested || (0..earlier.len()).any(is_held_back) {
+    if branch.operands().sources.contains(&rd) {
         false
     } else if live_elsewhere.contains(rd) && !cx.fault(OTHER_PATH) {
         cx.decline(LIVE_ELSEWHERE);

@@ -12,7 +12,7 @@ use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
-use phasefuzz_back::ir::{self, Block, Definition, Function, Inst, Module, Symbol};
+use phasefuzz_back::ir::{Block, Definition, Function, Inst, Module, Symbol};
 use phasefuzz_back::passes::Tally;
 
 use super::interner::Interner;
@@ -146,7 +146,7 @@ impl<'a> Cache<'a> {
 
     fn pack(&self, mut function: Function) -> Body {
         let intern_block = |(_, mut block): (_, Block)| {
-            self.blocks.insert(ir::Fingerprint::of(&block).0, || {
+            self.blocks.insert(block.fingerprint().0, || {
                 block.insts.shrink_to_fit();
                 self.charge(size_of::<Block>() + size_of_val(&*block.insts));
                 block

@@ -6,14 +6,14 @@
 //! same order, with each operand known to hold the original's. Where paths join, only the facts
 //! that hold on all of them remain.
 
-use std::collections::BTreeSet;
-
-use cranelift_entity::EntityRef;
+use cranelift_entity::{EntityRef, PrimaryMap};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::is_constant;
 use crate::analysis::dataflow::{Direction, solve};
-use crate::analysis::{Cfg, Liveness};
-use crate::ir::{Address, Base, BlockId, Function, Kind, Module, Reg, RegSet};
+use crate::analysis::{Cfg, LiveRegs, Liveness};
+use crate::ir::{Address, Base, BlockId, Function, Kind, Module, Operands, Reg, RegSet};
 
 /// An operand that may not hold what the original's did.
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -27,41 +27,66 @@ pub(super) enum Mismatch {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Location {
     Reg(Reg),
-    SpillSlot(usize),
+    SpillSlot(u32),
     /// Where a constant always is, for the allocated code to fetch. Numbered as in `Checker::constants`.
-    Constant(usize),
+    Constant(u32),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Content {
     Reg(Reg),
-    Constant(usize),
+    Constant(u32),
 }
 
+/// Sorted between blocks. That each constant is in its own location goes without saying.
 #[derive(Clone, Default, PartialEq)]
-struct Facts(BTreeSet<(Location, Content)>);
+struct Facts(Vec<(Location, Content)>);
 
 impl Facts {
-    fn holders(&self, content: Content) -> Vec<Location> {
-        self.0.iter().filter(|(_, held)| *held == content).map(|&(location, _)| location).collect()
+    fn holders(&self, content: Content) -> SmallVec<[Location; 8]> {
+        let own =
+            if let Content::Constant(it) = content { Some(Location::Constant(it)) } else { None };
+        let facts = self.0.iter().filter(|(_, held)| *held == content);
+        facts.map(|&(location, _)| location).chain(own).collect()
     }
 
     /// The original writes `rd`, and these locations hold its new value.
-    fn define(&mut self, rd: Reg, locations: Vec<Location>) {
+    fn define(&mut self, rd: Reg, locations: &[Location]) {
         self.0.retain(|(_, held)| *held != Content::Reg(rd));
-        self.0.extend(locations.into_iter().map(|location| (location, Content::Reg(rd))));
+        self.0.extend(locations.iter().map(|&location| (location, Content::Reg(rd))));
     }
 
-    /// The allocated code overwrites a location, with the contents of another if there is one.
-    fn overwrite(&mut self, to: Location, from: Option<Location>) {
-        let contents: Vec<_> = self
-            .0
-            .iter()
-            .filter(|(location, _)| Some(*location) == from)
-            .map(|&(_, held)| (to, held))
-            .collect();
+    /// The allocated code overwrites a location with the contents of another.
+    fn overwrite(&mut self, to: Location, from: Location) {
+        let own =
+            if let Location::Constant(it) = from { Some(Content::Constant(it)) } else { None };
+        let facts = self.0.iter().filter(|(location, _)| *location == from);
+        let contents: SmallVec<[Content; 8]> = facts.map(|&(_, held)| held).chain(own).collect();
         self.0.retain(|(location, _)| *location != to);
-        self.0.extend(contents);
+        self.0.extend(contents.into_iter().map(|held| (to, held)));
+    }
+
+    /// The original computes `rd`, and the allocated code computes the same into `location`.
+    fn compute(&mut self, rd: Reg, location: Reg) {
+        let new = (Location::Reg(location), Content::Reg(rd));
+        self.0.retain(|&(location, held)| location != new.0 && held != new.1);
+        self.0.push(new);
+    }
+
+    /// Both make a call that writes these registers.
+    fn call(&mut self, clobbers: RegSet) {
+        self.0.retain(|fact| match *fact {
+            (Location::Reg(reg), _) if clobbers.contains(reg) => false,
+            (_, Content::Reg(reg)) => !clobbers.contains(reg),
+            _ => true,
+        });
+        self.0.extend(clobbers.iter().map(|reg| (Location::Reg(reg), Content::Reg(reg))));
+    }
+
+    /// Forgets the registers of the original that nothing reads any more.
+    fn keep_live(&mut self, live: &LiveRegs) {
+        let is_dead = |reg| reg != Reg::ZERO && !live.contains(reg);
+        self.0.retain(|&(_, held)| !matches!(held, Content::Reg(reg) if is_dead(reg)));
     }
 }
 
@@ -69,8 +94,10 @@ struct Checker<'a> {
     original: &'a Function,
     allocated: &'a Function,
     module: &'a Module,
-    /// Each constant instruction of the original, without its destination.
-    constants: Vec<Kind>,
+    cfg: &'a Cfg,
+    liveness: &'a Liveness,
+    /// Numbers the constant instructions of the original, without their destinations.
+    constants: FxHashMap<Kind, u32>,
 }
 
 /// The functions must have the same blocks, and the original's slots must come first in the allocated one.
@@ -83,47 +110,38 @@ pub(super) fn check(
         .insts()
         .filter(|inst| is_constant(&inst.kind, module))
         .map(|inst| inst.kind.into_reg(Reg::ZERO));
-    let checker = Checker { original, allocated, module, constants: constants.collect() };
-    let cfg = Cfg::new(original);
-    let liveness = Liveness::new(original, &cfg);
-    let at_entry = checker.entry_facts(&liveness);
-    let on_entry = |block, on_exit: &cranelift_entity::PrimaryMap<BlockId, Option<Facts>>| {
-        let known = cfg.predecessors(block).iter().filter_map(|&from| on_exit[from].clone());
-        let mut facts = known.reduce(|a, b| Facts(&a.0 & &b.0)).unwrap_or_else(|| at_entry.clone());
-        let live = liveness.live_in(block);
-        facts.0.retain(|&(_, held)| !matches!(held, Content::Reg(reg) if reg != Reg::ZERO && !live.contains(reg)));
-        facts
-    };
-    let on_exit = solve(&cfg, Direction::Forward, None, |block, on_exit| {
-        let mut facts = on_entry(block, on_exit);
-        checker.run_block(block, &mut facts);
+    let constants = constants.zip(0..).collect();
+    let cfg = &Cfg::new(original);
+    let liveness = &Liveness::new(original, cfg);
+    let checker = Checker { original, allocated, module, cfg, liveness, constants };
+    // The last visit to a block starts from the final facts.
+    let mut mismatches: Vec<Option<Mismatch>> = original.blocks.keys().map(|_| None).collect();
+    solve(cfg, Direction::Forward, None, |block, on_exit: &PrimaryMap<_, Option<Facts>>| {
+        let mut known = cfg.predecessors(block).iter().filter_map(|&from| on_exit[from].as_ref());
+        let mut facts = known.next().map_or_else(|| checker.entry_facts(), Facts::clone);
+        known.for_each(|other| facts.0.retain(|fact| other.0.binary_search(fact).is_ok()));
+        facts.keep_live(&liveness.live_in(block));
+        mismatches[block.index()] = checker.run_block(block, &mut facts);
+        facts.keep_live(&liveness.live_out(cfg, block));
+        facts.0.sort_unstable();
         Some(facts)
     });
-    let mut mismatches = cfg
-        .reverse_postorder()
-        .iter()
-        .flat_map(|&block| checker.run_block(block, &mut on_entry(block, &on_exit)));
-    mismatches.next().map_or(Ok(()), Err)
+    let first = cfg.reverse_postorder().iter().find_map(|block| mismatches[block.index()].take());
+    first.map_or(Ok(()), Err)
 }
 
 impl Checker<'_> {
-    fn entry_facts(&self, liveness: &Liveness) -> Facts {
+    fn entry_facts(&self) -> Facts {
         let physical = || (RegSet::ALLOCATABLE | Reg::ZERO).iter();
-        let constants = || {
-            (0..self.constants.len())
-                .filter(|&index| self.constant(&self.constants[index]) == Some(index))
-        };
-        let mut facts: BTreeSet<_> =
+        let mut facts: Vec<_> =
             physical().map(|reg| (Location::Reg(reg), Content::Reg(reg))).collect();
-        facts
-            .extend(constants().map(|index| (Location::Constant(index), Content::Constant(index))));
         // A register that nothing has written may be taken to be anywhere.
-        let slots =
-            (self.original.slots.len()..self.allocated.slots.len()).map(Location::SpillSlot);
-        let everywhere =
-            physical().map(Location::Reg).chain(slots).chain(constants().map(Location::Constant));
+        let slots = self.original.slots.len() as u32..self.allocated.slots.len() as u32;
+        let everywhere = (physical().map(Location::Reg))
+            .chain(slots.map(Location::SpillSlot))
+            .chain(self.constants.values().copied().map(Location::Constant));
         let undefined: Vec<Reg> =
-            liveness.live_in(BlockId::ENTRY).iter().filter(|reg| reg.is_virtual()).collect();
+            self.liveness.live_in(BlockId::ENTRY).iter().filter(|reg| reg.is_virtual()).collect();
         facts.extend(
             everywhere.flat_map(|location| {
                 undefined.iter().map(move |&reg| (location, Content::Reg(reg)))
@@ -132,14 +150,31 @@ impl Checker<'_> {
         Facts(facts)
     }
 
-    fn constant(&self, kind: &Kind) -> Option<usize> {
+    fn constant(&self, kind: &Kind) -> Option<u32> {
         let wanted = is_constant(kind, self.module).then(|| kind.into_reg(Reg::ZERO))?;
-        self.constants.iter().position(|known| *known == wanted)
+        self.constants.get(&wanted).copied()
+    }
+
+    /// For each instruction of a block of the original, the operands that are dead after it.
+    fn deaths(&self, block: BlockId) -> Vec<[Reg; 3]> {
+        let mut live = self.liveness.before_terminator(self.original, self.cfg, block);
+        let insts = self.original.blocks[block].insts.iter().rev();
+        let mut deaths: Vec<_> = insts
+            .map(|inst| {
+                let Operands { sources: [first, second], def } = inst.kind.operands();
+                let dead =
+                    [first, second, def].map(|it| if live.contains(it) { Reg::ZERO } else { it });
+                live.step_over(&inst.kind);
+                dead
+            })
+            .collect();
+        deaths.reverse();
+        deaths
     }
 
     fn spill_slot(&self, address: Address) -> Option<Location> {
         let Base::Slot(slot) = address.base else { return None };
-        (slot.index() >= self.original.slots.len()).then_some(Location::SpillSlot(slot.index()))
+        (slot.index() >= self.original.slots.len()).then_some(Location::SpillSlot(slot.as_u32()))
     }
 
     /// Applies an instruction of the original, unless the allocated code must have it too.
@@ -149,7 +184,7 @@ impl Checker<'_> {
         } else {
             Content::Constant(self.constant(kind)?)
         };
-        facts.define(kind.def()?, facts.holders(content));
+        facts.define(kind.def()?, &facts.holders(content));
         Some(())
     }
 
@@ -163,56 +198,66 @@ impl Checker<'_> {
             }
             _ => (Location::Reg(kind.def()?), Location::Constant(self.constant(kind)?)),
         };
-        facts.overwrite(to, Some(from));
+        facts.overwrite(to, from);
         Some(())
     }
 
-    fn run_block(&self, block: BlockId, facts: &mut Facts) -> Vec<Mismatch> {
+    /// Carries the facts through a block, and gives its first mismatch.
+    fn run_block(&self, block: BlockId, facts: &mut Facts) -> Option<Mismatch> {
         let (original, allocated) = (&self.original.blocks[block], &self.allocated.blocks[block]);
-        let (mut wanted, mut found) =
-            (original.insts.iter().map(|it| it.kind), allocated.insts.iter().map(|it| it.kind));
-        let mut mismatches = Vec::new();
-        let mut compare =
-            |facts: &Facts, wanted: Vec<Reg>, found: Vec<Reg>, is_same_shape: bool| {
-                let wrong = wanted.into_iter().zip(found).filter(|&(wanted, found)| {
-                    !facts.0.contains(&(Location::Reg(found), Content::Reg(wanted)))
-                });
-                mismatches.extend(wrong.map(|(wanted, found)| Mismatch::Operand {
-                    block,
-                    found,
-                    wanted,
-                }));
-                mismatches.extend((!is_same_shape).then_some(Mismatch::Instructions(block)));
-            };
-        loop {
-            let next_wanted = wanted.find(|kind| self.absorb_original(kind, facts).is_none());
-            let next_found = found.find(|kind| self.absorb_allocated(kind, facts).is_none());
-            let (Some(wanted), Some(found)) = (next_wanted, next_found) else {
-                compare(facts, Vec::new(), Vec::new(), next_wanted == next_found);
-                break;
-            };
-            let [(wanted_shape, wanted_regs), (found_shape, found_regs)] =
-                [wanted, found].map(|mut shape| {
-                    let mut regs: Vec<Reg> = shape.arguments().iter().collect();
-                    shape.visit_sources_mut(|reg| regs.push(std::mem::replace(reg, Reg::ZERO)));
-                    (shape.into_reg(Reg::ZERO), regs)
-                });
-            compare(facts, wanted_regs, found_regs, wanted_shape == found_shape);
-            for (rd, location) in
-                wanted.clobbers().iter().map(|reg| (reg, reg)).chain(wanted.def().zip(found.def()))
-            {
-                facts.overwrite(Location::Reg(location), None);
-                facts.define(rd, vec![Location::Reg(location)]);
+        let mut found = allocated.insts.iter().map(|inst| inst.kind);
+        let mut next_found =
+            |facts: &mut Facts| found.find(|kind| self.absorb_allocated(kind, facts).is_none());
+        let mut first = None;
+        for (inst, dead) in original.insts.iter().zip(self.deaths(block)) {
+            let wanted = inst.kind;
+            if self.absorb_original(&wanted, facts).is_none() {
+                let Some(found) = next_found(facts).filter(|&it| shape(it) == shape(wanted)) else {
+                    return first.or(Some(Mismatch::Instructions(block)));
+                };
+                let operands = [wanted, found].map(|kind| kind.operands());
+                first = first.or(compare(block, facts, operands, wanted.arguments()));
+                match wanted.def().zip(found.def()) {
+                    Some((rd, location)) => facts.compute(rd, location),
+                    None => facts.call(wanted.clobbers()),
+                }
+            }
+            // Facts that nobody will ask for would make a long block quadratic.
+            for reg in dead.into_iter().filter(|reg| reg.is_virtual()) {
+                facts.define(reg, &[]);
             }
         }
-        let [(wanted_shape, wanted_regs), (found_shape, found_regs)] =
-            [original, allocated].map(|block| {
-                let mut shape = block.terminator.clone();
-                let mut regs: Vec<Reg> = self.original.read_on_exit(&shape).iter().collect();
-                shape.visit_sources_mut(|reg| regs.push(std::mem::replace(reg, Reg::ZERO)));
-                (shape, regs)
-            });
-        compare(facts, wanted_regs, found_regs, wanted_shape == found_shape);
-        mismatches
+        let [wanted_shape, found_shape] = [original, allocated].map(|block| {
+            let mut shape = block.terminator.clone();
+            shape.visit_sources_mut(|reg| *reg = Reg::ZERO);
+            shape
+        });
+        if next_found(facts).is_some() || wanted_shape != found_shape {
+            return first.or(Some(Mismatch::Instructions(block)));
+        }
+        let operands = [original, allocated].map(|block| block.terminator.operands());
+        first.or(compare(block, facts, operands, self.original.read_on_exit(&wanted_shape)))
     }
+}
+
+/// An instruction without its registers.
+fn shape(mut kind: Kind) -> Kind {
+    kind.visit_operands_mut(|reg| *reg = Reg::ZERO);
+    kind
+}
+
+/// The first source of the allocated instruction that may not hold what the original reads.
+fn compare(
+    block: BlockId,
+    facts: &Facts,
+    [wanted, found]: [Operands; 2],
+    passed: RegSet,
+) -> Option<Mismatch> {
+    let named = wanted.sources.into_iter().zip(found.sources);
+    let holds = |&(wanted, found): &(Reg, Reg)| {
+        (wanted, found) == (Reg::ZERO, Reg::ZERO)
+            || facts.0.contains(&(Location::Reg(found), Content::Reg(wanted)))
+    };
+    let (wanted, found) = passed.iter().map(|reg| (reg, reg)).chain(named).find(|it| !holds(it))?;
+    Some(Mismatch::Operand { block, found, wanted })
 }

@@ -3,11 +3,11 @@
 use cranelift_entity::SecondaryMap;
 
 use super::graph::{Definitions, Graph};
+use super::spill::{reload, save, spill};
 use super::{RECOMPUTED, SAVED_AROUND_CALLS, SPILLED};
 use crate::analysis::{Cfg, Liveness};
 use crate::ir::{Edits, Function, Kind, Reg, Slot, SlotId};
 use crate::passes::Rule;
-use crate::spill::{reload, save, spill};
 
 #[derive(Clone, Copy)]
 enum Eviction {
@@ -79,12 +79,9 @@ impl Evictor {
                 homes[reg] = Some(home);
             }
         }
-        let mut virtuals = function.virtuals;
-        spill(function, &homes, |class, _| {
-            virtuals += 1;
-            Reg::virtual_(virtuals - 1, class)
-        });
-        function.virtuals = virtuals;
+        if !homes.is_empty() {
+            spill(function, &homes);
+        }
     }
 
     fn save_around_calls(
@@ -93,6 +90,9 @@ impl Evictor {
         cfg: &Cfg,
         evictions: &SecondaryMap<Reg, Option<Eviction>>,
     ) {
+        if !evictions.values().any(|it| matches!(it, Some(Eviction::SaveAroundCalls(_)))) {
+            return;
+        }
         let liveness = Liveness::new(function, cfg);
         let mut edits = Edits::default();
         for block in function.blocks.keys() {

@@ -1,6 +1,6 @@
 //! The interference graph, with what it would cost each register to go without a colour.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::evict::Evictor;
@@ -30,7 +30,7 @@ pub(super) enum Definitions {
 pub(super) struct Node {
     /// `None` if the code does not mention it.
     pub(super) class: Option<Class>,
-    pub(super) neighbours: Vec<usize>,
+    neighbours: SmallVec<[u32; 16]>,
     /// How many of those have not been merged into others.
     degree: usize,
     /// The physical registers that it interferes with, calls aside.
@@ -53,6 +53,12 @@ pub(super) struct Node {
 }
 
 impl Node {
+    #[inline]
+    pub(super) fn neighbours(&self) -> impl ExactSizeIterator<Item = usize> + '_ {
+        self.neighbours.iter().map(|&other| other as usize)
+    }
+
+    #[inline]
     pub(super) fn allowed(&self) -> RegSet {
         self.class.filter(|_| !self.is_abandoned).map_or(RegSet::EMPTY, |class| {
             RegSet::FOR_PASSES.of_class(class) - self.forbidden - self.clobbered
@@ -93,7 +99,7 @@ pub(super) struct Graph {
     /// By virtual register number. Only those that stand for their set count.
     pub(super) nodes: Vec<Node>,
     coalesced: Partition,
-    edges: FxHashSet<(u32, u32)>,
+    edges: Edges,
     moves: Vec<(usize, usize, f32)>,
 }
 
@@ -119,8 +125,8 @@ impl Graph {
         let mut graph = Graph {
             nodes: nodes.collect(),
             coalesced: Partition::new(count),
-            edges: FxHashSet::default(),
-            moves: Vec::new(),
+            edges: Edges(FxHashMap::with_capacity_and_hasher(2 * count, Default::default())),
+            moves: Vec::with_capacity(count / 2),
         };
         for (id, block) in &function.blocks {
             let weight = frequencies.of(id);
@@ -210,6 +216,7 @@ impl Graph {
         }
     }
 
+    #[inline]
     fn interfere(&mut self, a: Reg, b: Reg) {
         match (number(a), number(b)) {
             (Some(a), Some(b)) => self.add_edge(a, b),
@@ -219,10 +226,11 @@ impl Graph {
         }
     }
 
+    #[inline]
     fn add_edge(&mut self, a: usize, b: usize) {
-        if self.edges.insert(edge(a, b)) {
+        if self.edges.insert(a, b) {
             for (node, other) in [(a, b), (b, a)] {
-                self.nodes[node].neighbours.push(other);
+                self.nodes[node].neighbours.push(other as u32);
                 self.nodes[node].degree += 1;
             }
         }
@@ -240,14 +248,16 @@ impl Graph {
             } else {
                 (a, b)
             };
-            if a != b && !self.edges.contains(&edge(a, b)) && self.is_safe_to_merge(kept, merged) {
+            if a != b && !self.edges.contains(a, b) && self.is_safe_to_merge(kept, merged) {
                 self.merge(kept, merged);
             }
         }
         // Merging leaves the nodes that are gone in their neighbours' lists, and moves within a node.
         for index in 0..self.nodes.len() {
             let Graph { nodes, coalesced, .. } = self;
-            nodes[index].neighbours.retain(|&other| coalesced.find(other) == other);
+            nodes[index]
+                .neighbours
+                .retain(|&mut other| coalesced.stands_for_its_set(other as usize));
             nodes[index].partners.retain(|&mut (partner, _)| {
                 number(partner).is_none_or(|other| coalesced.find(other) != index)
             });
@@ -263,18 +273,18 @@ impl Graph {
         }
         // A neighbour that is sure of a colour is no threat, and one that has been merged has no degree.
         let is_crowded =
-            |&&other: &&usize| self.nodes[other].degree >= self.nodes[other].allowed().len().max(1);
-        let is_added = |&&other: &&usize| !self.edges.contains(&edge(kept, other));
-        let added = b.neighbours.iter().filter(is_crowded).filter(is_added).take(colours).count();
+            |&other: &usize| self.nodes[other].degree >= self.nodes[other].allowed().len().max(1);
+        let is_added = |&other: &usize| !self.edges.contains(kept, other);
+        let added = b.neighbours().filter(is_crowded).filter(is_added).take(colours).count();
         added == 0 && colours == a.allowed().len()
             || a.neighbours.len() <= MAX_COUNTED
-                && added + a.neighbours.iter().filter(is_crowded).count() < colours
+                && added + a.neighbours().filter(is_crowded).count() < colours
     }
 
     fn merge(&mut self, kept: usize, merged: usize) {
         self.coalesced.join(kept, merged);
         let old = std::mem::take(&mut self.nodes[merged]);
-        for other in old.neighbours {
+        for other in old.neighbours() {
             if self.nodes[other].class.is_some() {
                 self.nodes[other].degree -= 1;
                 self.add_edge(kept, other);
@@ -300,8 +310,30 @@ impl Graph {
     }
 }
 
-fn edge(a: usize, b: usize) -> (u32, u32) {
-    (a.min(b) as u32, a.max(b) as u32)
+/// The words that are not zero in the lower triangle of the adjacency matrix.
+struct Edges(FxHashMap<u64, u64>);
+
+impl Edges {
+    /// The row and word as one key, and the bit.
+    #[inline]
+    fn locate(a: usize, b: usize) -> (u64, u64) {
+        let (row, column) = (a.max(b) as u64, a.min(b) as u64);
+        (row << 32 | column >> 6, 1 << (column % 64))
+    }
+
+    #[inline]
+    fn contains(&self, a: usize, b: usize) -> bool {
+        let (key, bit) = Edges::locate(a, b);
+        self.0.get(&key).is_some_and(|word| word & bit != 0)
+    }
+
+    /// Returns whether the edge is new.
+    #[inline]
+    fn insert(&mut self, a: usize, b: usize) -> bool {
+        let (key, bit) = Edges::locate(a, b);
+        let word = self.0.entry(key).or_default();
+        std::mem::replace(word, *word | bit) & bit == 0
+    }
 }
 
 impl Definitions {

@@ -8,6 +8,7 @@ mod check;
 mod evict;
 mod graph;
 mod select;
+mod spill;
 
 use super::{Context, Parameter, Pass, Run};
 use crate::analysis::dataflow::Rounds;

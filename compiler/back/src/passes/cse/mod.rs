@@ -83,7 +83,7 @@ struct Numbering<'a, 'c> {
     /// The instructions with each key. Those that do not dominate the walk's place are dropped on sight.
     table: FxHashMap<Key, SmallVec<[Earlier; 1]>>,
     now: Earlier,
-    mentioned: RegSet,
+    distance: u32,
     kept: Kept,
     edits: Edits,
     /// The instructions that a wrapping one now relies on.
@@ -95,15 +95,19 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
     if !function.can_grow_frame() {
         return;
     }
-    round_trip::run(function, module, cx);
-    let view = View::new(function, module);
+    let mut view = View::new(function, module);
+    let edits = round_trip::find(&view, cx);
+    if !edits.is_empty() {
+        edits.apply(function);
+        view = View::new(function, module);
+    }
     let order = view.dominators.preorder().to_vec();
     let mut numbering = Numbering {
         view,
         paths: Paths::new(function),
-        table: FxHashMap::default(),
+        table: FxHashMap::with_capacity_and_hasher(function.size() / 2, Default::default()),
         now: Earlier { point: Point::start_of(order[0]), time: 0, calls: 0 },
-        mentioned: function.mentioned(),
+        distance: cx.argument(&DISTANCE),
         kept: Kept::default(),
         edits: Edits::default(),
         must_wrap: Vec::new(),
@@ -139,7 +143,7 @@ impl Numbering<'_, '_> {
         };
         entries.truncate(entries.iter().rposition(dominates).map_or(0, |last| last + 1));
         let earlier = *entries.last()?;
-        if self.now.time - earlier.time > self.cx.argument(&DISTANCE) {
+        if self.now.time - earlier.time > self.distance {
             self.cx.decline(TOO_FAR);
             return None;
         }
@@ -289,7 +293,7 @@ impl Numbering<'_, '_> {
             REPEATED_CALL
         }) {
             self.edits.remove(point);
-            for rd in (results & self.mentioned).iter() {
+            for rd in (results & self.view.ssa.mentioned()).iter() {
                 let result = self.view.ssa.value_in(rd, earlier.point.next());
                 let rs = self.kept.reg_for(&self.view, &mut self.edits, result, point);
                 self.edits.insert(point, [Kind::Copy { rd, rs }]);

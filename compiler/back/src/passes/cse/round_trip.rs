@@ -4,7 +4,7 @@ use phasefuzz_isa::Op;
 
 use super::ROUND_TRIP;
 use crate::analysis::{Value, View};
-use crate::ir::{Edits, Function, Kind, Module, Point};
+use crate::ir::{Edits, Kind, Point};
 use crate::passes::Context;
 use crate::passes::keep::Kept;
 
@@ -31,33 +31,33 @@ const PRECISIONS: [Moves; 2] = [
     },
 ];
 
-pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
+pub(super) fn find(view: &View, cx: &mut Context) -> Edits {
+    let function = view.function;
     let crosses = |op| PRECISIONS.iter().any(|moves| op == moves.to_int || op == moves.to_float);
     if !function.insts().any(|inst| matches!(inst.kind, Kind::Unary { op, .. } if crosses(op))) {
-        return;
+        return Edits::default();
     }
-    let view = View::new(function, module);
     let (mut edits, mut kept) = (Edits::default(), Kept::default());
     for (point, kind) in view.insts() {
         let operand = view.ssa.sources(point)[0];
         for moves in &PRECISIONS {
-            match (*kind, float_behind(&view, operand, moves)) {
+            match (*kind, float_behind(view, operand, moves)) {
                 (Kind::Unary { op, rd, .. }, Some(float))
                     if op == moves.to_float && cx.rewrite(ROUND_TRIP) =>
                 {
-                    let rs = kept.reg_for(&view, &mut edits, float, point);
+                    let rs = kept.reg_for(view, &mut edits, float, point);
                     edits.replace(point, [Kind::Copy { rd, rs }]);
                 }
                 (Kind::Store { op, address, access, .. }, Some(float))
                     if op == moves.stores[0] && cx.rewrite(ROUND_TRIP) =>
                 {
-                    let rs = kept.reg_for(&view, &mut edits, float, point);
+                    let rs = kept.reg_for(view, &mut edits, float, point);
                     edits
                         .replace(point, [Kind::Store { op: moves.stores[1], rs, address, access }]);
                 }
                 (Kind::Unary { op, rd, .. }, None) if op == moves.to_float => {
                     if let Some((at, load)) =
-                        float_load(&view, operand, moves).filter(|_| cx.rewrite(ROUND_TRIP))
+                        float_load(view, operand, moves).filter(|_| cx.rewrite(ROUND_TRIP))
                     {
                         let rs = edits.spare(function, rd.class());
                         edits.insert(at, [load.into_reg(rs)]);
@@ -68,7 +68,7 @@ pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
             }
         }
     }
-    edits.apply(function);
+    edits
 }
 
 /// The float whose bits `value` is.

@@ -4,6 +4,8 @@
 mod exit;
 mod step;
 
+use std::cell::LazyCell;
+
 use cranelift_entity::SecondaryMap;
 use phasefuzz_isa::Op;
 
@@ -41,22 +43,25 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
         return;
     }
     // What an inner loop starts its pointers from is often linear in the loop around it.
-    for level in 0..MAX_LEVELS {
-        if !for_each_loop(function, module, level, |it, edits| step::run(it, edits, cx)) {
-            break;
-        }
-        for_each_loop(function, module, level, |it, edits| _ = exit::run(it, edits, cx));
+    let mut stages = (0..MAX_LEVELS).flat_map(|level| [(level, Stage::Step), (level, Stage::Exit)]);
+    while let Some(edits) = next_edits(&View::new(function, module), &mut stages, cx) {
+        edits.apply(function);
     }
 }
 
-/// Visits the loops that have `level` levels of loops inside. Returns whether there are any.
-fn for_each_loop(
-    function: &mut Function,
-    module: &Module,
-    level: usize,
-    mut visit: impl FnMut(&CountedLoop, &mut Edits),
-) -> bool {
-    let view = &View::new(function, module);
+#[derive(Clone, Copy)]
+enum Stage {
+    Step,
+    Exit,
+}
+
+/// Runs stages on one set of analyses, until one has something to change. Each stage is for the
+/// loops that have a given number of levels inside them.
+fn next_edits(
+    view: &View,
+    stages: impl Iterator<Item = (usize, Stage)>,
+    cx: &mut Context,
+) -> Option<Edits> {
     let loops = &Loops::new(&view.cfg, &view.dominators);
     let mut levels: SecondaryMap<_, usize> = SecondaryMap::new();
     for (id, the_loop) in loops.iter() {
@@ -64,28 +69,32 @@ fn for_each_loop(
             levels[parent] = levels[parent].max(levels[id] + 1);
         }
     }
-    let chosen: Vec<_> = loops.iter().filter(|&(id, _)| levels[id] == level).collect();
-    if chosen.is_empty() {
-        return false;
-    }
-    let (ranges, frequencies) = (&Ranges::new(view), &Frequencies::new(&view.cfg, loops));
-    let mut edits = Edits::default();
-    for (id, the_loop) in chosen {
-        // What is added to the latch has to run once for each trip, so the latch may be in no inner
-        // cycle. One with two entries is not among `loops`.
-        let ends_trip = |&next: &_| next == the_loop.header || !loops.contains(id, next);
-        if let Some(induction) = Induction::new(view, ranges, loops, id)
-            .filter(|it| view.cfg.successors(it.latch).iter().all(ends_trip))
-        {
+    let ranges = LazyCell::new(|| Ranges::new(view));
+    let frequencies = &Frequencies::new(&view.cfg, loops);
+    for (level, stage) in stages {
+        let mut edits = Edits::default();
+        for (id, the_loop) in loops.iter().filter(|&(id, _)| levels[id] == level) {
+            // What is added to the latch has to run once for each trip, so the latch may be in no
+            // inner cycle. One with two entries is not among `loops`.
+            let ends_trip = |&next: &_| next == the_loop.header || !loops.contains(id, next);
+            let Some(induction) = Induction::new(view, &ranges, loops, id)
+                .filter(|it| view.cfg.successors(it.latch).iter().all(ends_trip))
+            else {
+                continue;
+            };
             let exit_count = loops.exits(&view.cfg, id).count();
-            visit(
-                &CountedLoop::new(view, ranges, frequencies, the_loop, exit_count, induction),
-                &mut edits,
-            );
+            let counted =
+                CountedLoop::new(view, &ranges, frequencies, the_loop, exit_count, induction);
+            match stage {
+                Stage::Step => step::run(&counted, &mut edits, cx),
+                Stage::Exit => _ = exit::run(&counted, &mut edits, cx),
+            }
+        }
+        if !edits.is_empty() {
+            return Some(edits);
         }
     }
-    edits.apply(function);
-    true
+    None
 }
 
 /// A value that the loop computes from its counters, or a counter itself.

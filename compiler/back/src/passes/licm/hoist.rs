@@ -10,7 +10,7 @@ use super::{
 };
 use crate::analysis::{Frequencies, Location, LoopId, Loops, Source, Value, View};
 use crate::finalize::constant_length;
-use crate::ir::{Address, Base, BlockId, Class, Edits, Function, Kind, Module, Point, Reg};
+use crate::ir::{Address, Base, BlockId, Class, Edits, Kind, Point, Reg};
 use crate::passes::Context;
 
 struct Hoister<'a, 'c> {
@@ -28,8 +28,7 @@ struct Hoister<'a, 'c> {
     cx: &'a mut Context<'c>,
 }
 
-pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
-    let view = &View::new(function, module);
+pub(super) fn find(view: &View, cx: &mut Context) -> Edits {
     let loops = &Loops::new(&view.cfg, &view.dominators);
     let mut hoister = Hoister {
         view,
@@ -50,7 +49,7 @@ pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
             hoister.hoist_address(point, kind);
         }
     }
-    hoister.edits.apply(function);
+    hoister.edits
 }
 
 impl Hoister<'_, '_> {

@@ -37,11 +37,24 @@ faults! { "licm":
 const MAX_ACCESSES: usize = 160;
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
-    if function.can_grow_frame() && add_preheaders(function) {
-        promote::run(function, module, cx);
-        hoist::run(function, module, cx);
-        // Hoisting has made more addresses invariant.
-        promote::run(function, module, cx);
+    if !function.can_grow_frame() || !add_preheaders(function) {
+        return;
+    }
+    let mut view = View::new(function, module);
+    let promotions = promote::find(&view, cx);
+    let has_promoted = promotions.is_some();
+    if let Some(promotions) = promotions {
+        promotions.apply(function);
+        view = View::new(function, module);
+    }
+    let hoists = hoist::find(&view, cx);
+    if hoists.is_empty() && !has_promoted {
+        return;
+    }
+    hoists.apply(function);
+    // Hoisting has made more addresses invariant.
+    if let Some(promotions) = promote::find(&View::new(function, module), cx) {
+        promotions.apply(function);
     }
 }
 

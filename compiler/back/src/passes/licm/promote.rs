@@ -4,22 +4,26 @@ use rustc_hash::FxHashSet;
 
 use super::{PROMOTE, SECOND_EXIT, Summary};
 use crate::analysis::{LoopId, Loops, Place, View};
-use crate::ir::{
-    Access, Address, Base, BlockId, Edits, Function, Inst, Kind, Module, Point, ScalarType,
-};
+use crate::ir::{Access, Address, Base, BlockId, Edits, Function, Kind, Point, ScalarType};
 use crate::passes::Context;
 use crate::passes::blocks::{NewBlocks, add_preheaders};
 use crate::passes::extension::Extension;
 
-pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
-    let view = View::new(function, module);
+pub(super) struct Promotions {
+    edits: Edits,
+    /// The edges that leave the loops, and what each has to store.
+    stores_back: Vec<((BlockId, BlockId), Kind)>,
+}
+
+pub(super) fn find(view: &View, cx: &mut Context) -> Option<Promotions> {
+    let function = view.function;
     let loops = Loops::new(&view.cfg, &view.dominators);
     let mut edits = Edits::default();
     let mut promoted: FxHashSet<Point> = FxHashSet::default();
     let mut stores_back: Vec<((BlockId, BlockId), Kind)> = Vec::new();
     for (id, _) in loops.iter().rev() {
         let Some(summary @ Summary { accesses: Some(accesses), .. }) =
-            &Summary::new(&view, &loops, id)
+            &Summary::new(view, &loops, id)
         else {
             continue;
         };
@@ -27,10 +31,10 @@ pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
             accesses.iter().filter(|&&point| matches!(function[point], Kind::Store { .. }))
         {
             if !promoted.contains(&store)
-                && let Some(group) = Group::of(&view, &loops, id, summary, store)
+                && let Some(group) = Group::of(view, &loops, id, summary, store)
                 && cx.rewrite(PROMOTE)
             {
-                let store_back = group.move_into_register(&view, summary.preheader, &mut edits);
+                let store_back = group.move_into_register(view, summary.preheader, &mut edits);
                 let exits = loops.exits(&view.cfg, id).take(if cx.fault(SECOND_EXIT) {
                     1
                 } else {
@@ -41,18 +45,21 @@ pub(super) fn run(function: &mut Function, module: &Module, cx: &mut Context) {
             }
         }
     }
-    if promoted.is_empty() {
-        return;
+    (!promoted.is_empty()).then_some(Promotions { edits, stores_back })
+}
+
+impl Promotions {
+    pub(super) fn apply(mut self, function: &mut Function) {
+        self.edits.apply(function);
+        self.stores_back.sort_by_key(|&(edge, _)| edge);
+        let mut new = NewBlocks::default();
+        for stores in self.stores_back.chunk_by(|a, b| a.0 == b.0) {
+            let between = new.split_edge(function, stores[0].0.0, stores[0].0.1);
+            function.blocks[between].insts = stores.iter().map(|&(_, kind)| kind.into()).collect();
+        }
+        new.place(function);
+        add_preheaders(function);
     }
-    edits.apply(function);
-    stores_back.sort_by_key(|&(edge, _)| edge);
-    let mut new = NewBlocks::default();
-    for stores in stores_back.chunk_by(|a, b| a.0 == b.0) {
-        let between = new.split_edge(function, stores[0].0.0, stores[0].0.1);
-        function.blocks[between].insts = stores.iter().map(|&(_, kind)| Inst::from(kind)).collect();
-    }
-    new.place(function);
-    add_preheaders(function);
 }
 
 /// All the accesses in a loop to one place, which nothing else there can touch.

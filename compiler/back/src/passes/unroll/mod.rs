@@ -10,7 +10,7 @@ use phasefuzz_isa::{Op, eval};
 
 use super::blocks::{MAX_GROWN_SIZE, NewBlocks, remove_unreachable};
 use super::{Context, Parameter, Pass, Run};
-use crate::analysis::{Induction, Loop, LoopId, Loops, Ranges, Value, View};
+use crate::analysis::{Cfg, Induction, Loop, LoopId, Loops, Ranges, Value, View};
 use crate::ir::{BlockId, Function, Module, Terminator};
 
 pub(super) static PASS: Pass = Pass {
@@ -53,7 +53,11 @@ struct CountedExit {
 }
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
-    let view = View::new(function, module);
+    let cfg = Cfg::new(function);
+    if !cfg.has_cycle() {
+        return;
+    }
+    let view = View::with_cfg(function, module, cfg);
     let loops = Loops::new(&view.cfg, &view.dominators);
     let mut ranges = None;
     let innermost = loops.iter().filter(|&(id, _)| loops.is_innermost(id));
