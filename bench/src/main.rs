@@ -10,6 +10,7 @@ mod neighbours;
 mod optimiser;
 mod orders;
 mod reduction;
+mod scaling;
 mod simulation;
 mod usual_loop;
 
@@ -38,6 +39,8 @@ enum Benchmark {
     Mutants(mutants::Args),
     /// The counts of our code beside GCC's, and what each pass is worth
     Optimiser(optimiser::Args),
+    /// How the time of each stage and pass grows at ten times the size
+    Scaling(scaling::Args),
     /// Short and long programs in the simulator, beside `qemu-riscv64`
     Simulation(simulation::Args),
 }
@@ -52,6 +55,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Cases(args) => cases::run(args),
         Benchmark::Mutants(args) => mutants::run(args),
         Benchmark::Optimiser(args) => optimiser::run(args),
+        Benchmark::Scaling(args) => scaling::run(args),
         Benchmark::Simulation(args) => simulation::run(args),
     })?
 }
