@@ -15,7 +15,7 @@ use phasefuzz_harness::back::emit::{self, SourceLines};
 use phasefuzz_harness::back::ir::Program;
 use phasefuzz_harness::back::passes::{Order, PASSES, Settings, Step};
 use phasefuzz_harness::back::{self, Faults};
-use phasefuzz_harness::program::Specimen;
+use phasefuzz_harness::program::{Runtime, Specimen};
 use phasefuzz_harness::toolchain;
 use phasefuzz_render::{Align, Table, grouped};
 
@@ -135,8 +135,8 @@ impl Times {
 fn time_stages(source: &str) -> Result<Times> {
     let mut times = Times::default();
     let specimen = times.of("front end", || {
-        let options = Default::default();
-        Specimen::from_text(Path::new("large.c"), source.as_bytes(), &options, Arc::default())
+        let (path, options) = (Path::new("large.c"), Default::default());
+        Specimen::from_text(path, source.as_bytes(), &options, Arc::default(), Runtime::NONE)
     })?;
     let baseline = times.of("baseline", || back::lower(&specimen.program.typed, &Faults::NONE))?;
     let forms = [
@@ -255,7 +255,8 @@ fn macros(count: usize) -> String {
         0 => format!("#define M{n}(x) ((x) + {n})"),
         _ => format!("#if !defined M{n}\n#define M{n}(x) (M{}(x) ^ {n})\n#endif", n - 1),
     };
-    with_main(&lines(count, definition), &lines(count / 5, |n| format!("a = M{}(a);", 5 * n + 4)))
+    let user = |n: usize| format!("int use{n}(int x) {{ return M{}(x); }}", 5 * n + 4);
+    with_main(&(lines(count, definition) + &lines(count / 5, user)), "a += use0(b);")
 }
 
 /// The first half of the cases are dense, and the others sparse.
