@@ -59,11 +59,15 @@ impl BitSet {
         }
     }
 
-    /// The first word and those that are not zero, with their numbers.
+    /// The first word and the dense ones that are not zero, with their numbers.
+    #[inline]
+    fn dense_words(&self) -> impl Iterator<Item = (usize, u64)> + '_ {
+        ones((self.occupied | 1).into()).map(|word| (word, self.dense[word]))
+    }
+
     #[inline]
     fn words(&self) -> impl Iterator<Item = (usize, u64)> + '_ {
-        let dense = ones((self.occupied | 1).into()).map(|word| (word, self.dense[word]));
-        dense.chain(self.sparse.iter().copied())
+        self.dense_words().chain(self.sparse.iter().copied())
     }
 
     #[inline]
@@ -90,7 +94,20 @@ impl BitSet {
     }
 
     pub(crate) fn union_with(&mut self, other: &BitSet) {
-        other.words().for_each(|(word, added)| self.change(word, |bits| bits | added));
+        other.dense_words().for_each(|(word, added)| self.dense[word] |= added);
+        self.occupied |= other.occupied;
+        if self.sparse.is_empty() {
+            self.sparse.clone_from(&other.sparse);
+        } else if !other.sparse.is_empty() {
+            // This sort merges the two runs.
+            self.sparse.extend_from_slice(&other.sparse);
+            self.sparse.sort_by_key(|&(word, _)| word);
+            self.sparse.dedup_by(|later, earlier| {
+                let is_same_word = later.0 == earlier.0;
+                earlier.1 |= if is_same_word { later.1 } else { 0 };
+                is_same_word
+            });
+        }
     }
 
     pub(crate) fn subtract(&mut self, other: &BitSet) {

@@ -33,8 +33,12 @@ impl LiveRegs {
         self.0.len()
     }
 
-    pub(crate) fn remove(&mut self, reg: Reg) {
-        self.0.remove(reg.index());
+    /// Drops the virtual registers other than `kept`.
+    pub(crate) fn keep_only(&mut self, kept: impl Iterator<Item = Reg>) {
+        let physical = self.0.low();
+        self.0 = BitSet::default();
+        *self.0.low_mut() = physical;
+        kept.for_each(|reg| self.0.insert(reg.index()));
     }
 
     pub(crate) fn union_with(&mut self, other: &LiveRegs) {

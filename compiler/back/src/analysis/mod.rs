@@ -2,6 +2,7 @@
 //!
 //! A pass computes what it needs when it starts, so no analysis is ever stale.
 
+mod agenda;
 mod alias;
 mod bitset;
 mod call_graph;
@@ -22,6 +23,7 @@ mod ssa;
 mod view;
 mod writes;
 
+pub(crate) use agenda::Agenda;
 pub(crate) use alias::{Aliases, Location};
 pub(crate) use bitset::{BitSet, ones};
 pub(crate) use call_graph::CallGraph;

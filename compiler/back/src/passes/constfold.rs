@@ -3,12 +3,11 @@
 //! Propagation is optimistic and follows only edges that can be taken (Wegman and Zadeck). The
 //! arithmetic is the machine's own.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, PrimaryMap};
 use phasefuzz_isa::{Op, Rounding, eval};
 
 use super::{Context, Pass, Run};
-use crate::analysis::dataflow::Rounds;
-use crate::analysis::{Cfg, Dominators, Ssa, Value};
+use crate::analysis::{Agenda, Cfg, Dominators, Source, Ssa, Value};
 use crate::finalize::constant_length;
 use crate::ir::{Address, Base, BlockId, Class, Function, Kind, Module, Point, Reg, Terminator};
 
@@ -61,7 +60,7 @@ struct Constants<'a> {
     ssa: &'a Ssa,
     facts: Vec<Fact>,
     /// For each block that can run, the one successor that it goes to if that is known.
-    exits: SecondaryMap<BlockId, Option<Option<BlockId>>>,
+    exits: PrimaryMap<BlockId, Option<Option<BlockId>>>,
 }
 
 fn run(function: &mut Function, module: &Module, cx: &mut Context) {
@@ -72,7 +71,7 @@ fn run(function: &mut Function, module: &Module, cx: &mut Context) {
         cfg,
         ssa,
         facts: vec![Fact::Varies; ssa.value_count()],
-        exits: SecondaryMap::new(),
+        exits: vec![None; cfg.block_count()].into(),
     };
     constants.solve(function);
     for &block in cfg.reverse_postorder() {
@@ -102,52 +101,60 @@ impl Constants<'_> {
     }
 
     fn solve(&mut self, function: &Function) {
-        let (cfg, ssa) = (self.cfg, self.ssa);
         self.facts[Value::ZERO.index()] = Fact::Constant(0);
-        let mut rounds = Rounds::for_size(ssa.value_count());
-        loop {
-            rounds.spend();
-            // Uses follow their definitions, so a round can only differ from the last if a merge
-            // or the way into a block does.
-            let mut changed = false;
-            for &block in cfg.reverse_postorder() {
-                let edges = cfg.predecessors(block);
-                if block != BlockId::ENTRY && !edges.iter().any(|&from| self.can_go(from, block)) {
-                    continue;
-                }
-                for &merge in ssa.merges(block).iter().filter(|&&merge| ssa.uses(merge) > 0) {
-                    let taken = ssa
-                        .inputs(cfg, merge)
-                        .iter()
-                        .zip(edges)
-                        .filter(|(_, from)| self.can_go(**from, block));
-                    let fact = taken.fold(Fact::Unreached, |fact, (input, _)| {
-                        fact.join(self.facts[input.index()])
-                    });
-                    changed |= std::mem::replace(&mut self.facts[merge.index()], fact) != fact;
-                }
-                changed |= self.exits[block].is_none();
-                if changed {
-                    self.visit(function, block);
-                }
+        let mut agenda = Agenda::new(self.cfg, self.ssa.value_count());
+        while let Some(block) = agenda.next() {
+            self.visit(function, block, &mut agenda);
+        }
+    }
+
+    fn visit(&mut self, function: &Function, block: BlockId, agenda: &mut Agenda) {
+        let (cfg, ssa) = (self.cfg, self.ssa);
+        for &merge in ssa.merges(block).iter().filter(|&&merge| ssa.uses(merge) > 0) {
+            let inputs = ssa.inputs(cfg, merge).iter().zip(cfg.predecessors(block));
+            let taken = inputs.filter(|(_, from)| self.can_go(**from, block)).map(|(&it, _)| it);
+            let fact =
+                taken.clone().fold(Fact::Unreached, |fact, it| fact.join(self.facts[it.index()]));
+            if fact != Fact::Varies {
+                taken.for_each(|input| agenda.watch(input, block));
             }
-            if !changed {
-                return;
+            self.learn(merge, fact, agenda);
+        }
+        for (index, inst) in function.blocks[block].insts.iter().enumerate() {
+            let point = Point { block, index };
+            if let Some(result) = self.evaluate(&inst.kind, point) {
+                self.watch_sources(point, agenda);
+                self.learn(ssa.def(point), Fact::Constant(result), agenda);
+            } else if ssa.def(point) != Value::ZERO {
+                self.learn(ssa.def(point), Fact::Varies, agenda);
+            }
+        }
+        let exit = self.only_exit(&function.blocks[block].terminator, function.end_of(block));
+        if exit.is_some() {
+            self.watch_sources(function.end_of(block), agenda);
+        }
+        if self.exits[block].replace(exit) != Some(exit) {
+            let ways = cfg.successors(block).iter().filter(|&&next| self.can_go(block, next));
+            ways.for_each(|&next| agenda.add(next));
+        }
+    }
+
+    /// A block's own values change only while it is being visited.
+    fn watch_sources(&self, point: Point, agenda: &mut Agenda) {
+        for value in self.ssa.sources(point) {
+            if matches!(self.ssa.source(value), Source::Inst(Point { block, .. }) | Source::Merge(block) if block != point.block)
+            {
+                agenda.watch(value, point.block);
             }
         }
     }
 
-    fn visit(&mut self, function: &Function, block: BlockId) {
-        for (index, inst) in function.blocks[block].insts.iter().enumerate() {
-            let point = Point { block, index };
-            if inst.kind.def().is_some() {
-                let result = self.evaluate(&inst.kind, point);
-                self.facts[self.ssa.def(point).index()] =
-                    result.map_or(Fact::Varies, Fact::Constant);
-            }
+    #[inline]
+    fn learn(&mut self, value: Value, fact: Fact, agenda: &mut Agenda) {
+        let old = std::mem::replace(&mut self.facts[value.index()], fact);
+        if matches!(old, Fact::Constant(_)) && old != fact {
+            agenda.changed(value);
         }
-        self.exits[block] =
-            Some(self.only_exit(&function.blocks[block].terminator, function.end_of(block)));
     }
 
     #[inline]

@@ -174,20 +174,16 @@ impl Graph {
     /// Where far more registers are live than there are colours, gives up on the cheapest at once.
     /// Their edges would make the graph quadratic, and they would be evicted all the same.
     fn thin_out(&mut self, live: &mut LiveRegs) {
-        if live.len() > MAX_LIVE {
-            let mut crowd: Vec<(Reg, usize)> =
-                live.iter().filter_map(|reg| Some((reg, number(reg)?))).collect();
-            let worth = |index: usize| {
-                Some(&self.nodes[index])
-                    .filter(|node| !node.is_abandoned)
-                    .map_or(f32::MIN, Node::spill_cost)
-            };
-            crowd.sort_by(|a, b| worth(b.1).total_cmp(&worth(a.1)));
-            for &(reg, index) in crowd.iter().skip(MAX_LIVE / 2) {
-                self.nodes[index].is_abandoned = true;
-                live.remove(reg);
-            }
+        if live.len() <= MAX_LIVE {
+            return;
         }
+        let virtuals = live.iter().filter_map(|reg| Some((reg, number(reg)?)));
+        let mut crowd: Vec<_> = virtuals.filter(|&(_, at)| !self.nodes[at].is_abandoned).collect();
+        crowd.sort_by(|a, b| self.nodes[b.1].spill_cost().total_cmp(&self.nodes[a.1].spill_cost()));
+        for (_, index) in crowd.split_off(crowd.len().min(MAX_LIVE / 2)) {
+            self.nodes[index].is_abandoned = true;
+        }
+        live.keep_only(crowd.into_iter().map(|(reg, _)| reg));
     }
 
     /// `live` is what is live after the instruction.
