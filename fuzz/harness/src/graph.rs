@@ -32,6 +32,9 @@ const WITNESSES_PER_PASS: usize = 4;
 const TABLE_BYTES: usize = 256;
 /// A graph of more bytes than this has its compilation save memory.
 const FRUGAL_ABOVE: u64 = 16 << 20;
+/// Past one part in this many of its memory, it lets the compilation trade time for more.
+const FORGETFUL_SHARE: u64 = 8;
+const DEFAULT_MEMORY: u64 = 1536 << 20;
 
 /// A correct program in the graph.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -57,6 +60,23 @@ pub enum Edge {
     To(NodeId),
 }
 
+/// An [`Edge`] in four bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct PackedEdge(u32);
+
+impl PackedEdge {
+    const UNKNOWN: PackedEdge = PackedEdge(u32::MAX);
+    const WRONG: PackedEdge = PackedEdge(u32::MAX - 1);
+
+    fn unpack(self) -> Edge {
+        match self {
+            PackedEdge::UNKNOWN => Edge::Unknown,
+            PackedEdge::WRONG => Edge::Wrong,
+            PackedEdge(node) => Edge::To(NodeId(node)),
+        }
+    }
+}
+
 /// An order whose last pass is the first to go wrong.
 #[derive(Clone, Debug)]
 pub struct Witness {
@@ -77,7 +97,7 @@ pub enum Budget {
 
 impl Default for Budget {
     fn default() -> Budget {
-        Budget::Memory(1536 << 20)
+        Budget::Memory(DEFAULT_MEMORY)
     }
 }
 
@@ -154,7 +174,7 @@ pub struct Graph<'a> {
     scrutiny: Scrutiny,
     nodes: Vec<Node>,
     /// A row for each node, a column for each pass.
-    edges: Vec<Edge>,
+    edges: Vec<PackedEdge>,
     /// Every distinct program, the wrong ones too.
     states: FxHashMap<Fingerprint, Result<NodeId, Arc<Failure>>>,
     /// The programs that are not yet among the states, as several edges of a batch may lead to one.
@@ -162,6 +182,8 @@ pub struct Graph<'a> {
     effects: Vec<Effects>,
     witnesses: Vec<Witness>,
     work: u64,
+    /// The passes of the walk under way, if it goes level by level.
+    set_of_levels: Vec<PassId>,
 }
 
 impl<'a> Graph<'a> {
@@ -178,6 +200,7 @@ impl<'a> Graph<'a> {
             effects: vec![Effects::default(); experiment.subject().passes().len()],
             witnesses: Vec::new(),
             work: 0,
+            set_of_levels: Vec::new(),
         };
         let baseline = Arrival::New(experiment.baseline().clone(), Ok(experiment.baseline_cost()));
         graph.admit(baseline, None).expect("the baseline is correct");
@@ -186,7 +209,7 @@ impl<'a> Graph<'a> {
 
     /// Where `pass` leads from `node`.
     pub fn edge(&self, node: NodeId, pass: PassId) -> Edge {
-        self.edges[self.edge_index(node, pass)]
+        self.edges[self.edge_index(node, pass)].unpack()
     }
 
     /// The correct program that `pass` is known to make of `node`.
@@ -227,6 +250,15 @@ impl<'a> Graph<'a> {
     /// The [`effort`](Graph::effort) of all the edges so far.
     pub fn work(&self) -> u64 {
         self.work
+    }
+
+    /// Runs a walk that goes level by level through the orders of `set`.
+    pub(crate) fn by_levels<T>(&mut self, set: &[PassId], walk: impl FnOnce(&mut Self) -> T) -> T {
+        self.set_of_levels = set.to_vec();
+        let result = walk(self);
+        self.set_of_levels.clear();
+        self.experiment.compilation().allow_forgetting(&[]);
+        result
     }
 
     pub(crate) fn set_budget(&mut self, budget: Budget) {
@@ -289,6 +321,11 @@ impl<'a> Graph<'a> {
         if used > FRUGAL_ABOVE {
             compilation.become_frugal();
         }
+        let memory = if let Budget::Memory(limit) = self.budget { limit } else { DEFAULT_MEMORY };
+        if used > memory / FORGETFUL_SHARE {
+            compilation.become_frugal();
+            compilation.allow_forgetting(&self.set_of_levels);
+        }
         let room = match self.budget {
             Budget::States(limit) => limit.saturating_sub(self.states()),
             Budget::Memory(limit) => {
@@ -302,6 +339,11 @@ impl<'a> Graph<'a> {
         let (first_new, mut halt) = (self.nodes.len(), None);
         let arrivals: Vec<Arrival> =
             batch.par_iter().map(|&(node, pass)| self.travel(node, pass)).collect();
+        if let Some(pass) = self.experiment.compilation().unreliable_pass() {
+            self.judged_in_batch.clear();
+            let pass = &self.experiment.subject().passes()[pass.index()].spelling;
+            return Err(Halt::Unjudged(format!("`{pass}` gave two results for one input")));
+        }
         for (&(node, pass), arrival) in batch.iter().zip(arrivals) {
             if let Some(limit) = arrival.failure().filter(|it| it.kind == Kind::Unjudged) {
                 halt.get_or_insert_with(|| Halt::Unjudged(limit.actual.clone()));
@@ -354,7 +396,7 @@ impl<'a> Graph<'a> {
             Entry::Vacant(entry) => {
                 let state = verdict.map(|cost| {
                     self.nodes.push(Node { variant, cost, origin, orders: None });
-                    self.edges.resize(self.nodes.len() * self.effects.len(), Edge::Unknown);
+                    self.edges.resize(self.nodes.len() * self.effects.len(), PackedEdge::UNKNOWN);
                     NodeId(self.nodes.len() as u32 - 1)
                 });
                 entry.insert(state).clone()
@@ -365,7 +407,7 @@ impl<'a> Graph<'a> {
     fn connect(&mut self, node: NodeId, pass: PassId, target: Result<NodeId, Arc<Failure>>) {
         let index = self.edge_index(node, pass);
         self.work = self.work.saturating_add(self.effort(node));
-        self.edges[index] = target.as_ref().map_or(Edge::Wrong, |&target| Edge::To(target));
+        self.edges[index] = target.as_ref().map_or(PackedEdge::WRONG, |to| PackedEdge(to.0));
         match target {
             Ok(target) if !self.differ(node, target) => self.effects[pass.index()].unchanged += 1,
             Ok(target) => {

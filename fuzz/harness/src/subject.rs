@@ -246,6 +246,16 @@ pub trait Compilation: Send + Sync {
 
     /// From now on, memory matters more than time.
     fn become_frugal(&self);
+
+    /// Memory is short, and programs are visited level by level with this `set` of passes. So a
+    /// frugal compilation may forget programs, and make them again. An empty set ends that.
+    fn allow_forgetting(&self, _set: &[PassId]) {}
+
+    /// A pass that did not make a forgotten program again as it was. What has been computed since
+    /// the last time that this gave none is worthless.
+    fn unreliable_pass(&self) -> Option<PassId> {
+        None
+    }
 }
 
 /// An order as the user would write it, one pass a word.

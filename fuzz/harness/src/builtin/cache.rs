@@ -7,6 +7,8 @@
 //!
 //! A large graph has millions of functions that differ in a block or two. Once the cache is told to
 //! be frugal, it keeps each new function as the numbers of its blocks, which are interned too.
+//! If it may also forget, it keeps only the function and the pass that a new one came from. A walk
+//! by levels visits relatives together, so making one again takes only a few runs of a pass.
 
 use std::mem;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -25,6 +27,9 @@ const ENTRY_BYTES: usize = 96;
 /// What machine code costs for each IR instruction, decoded and not.
 const DECODED_BYTES: usize = 32;
 const ENCODED_BYTES: usize = 5;
+/// How many forgotten functions each thread has at hand, and the size of the largest.
+const RECENT: usize = 128;
+const MAX_FORGOTTEN_SIZE: usize = 2000;
 
 pub(super) struct ModuleEntry {
     pub ir: Arc<Module>,
@@ -34,10 +39,25 @@ pub(super) struct ModuleEntry {
     pub linker: OnceLock<Result<Linker, Failure>>,
 }
 
+impl ModuleEntry {
+    /// What a function is known by within this module.
+    pub fn fingerprint_of(&self, function: &Function) -> Fingerprint {
+        combine([self.fingerprint, function.fingerprint().0])
+    }
+}
+
 enum Body {
     Whole(Arc<Function>),
     /// The number of the function without its blocks, and those of the blocks.
     Packed(u32, Box<[u32]>),
+    Forgotten(Derivation),
+}
+
+/// What `pass` makes of the function numbered `from`.
+#[derive(Clone, Copy)]
+pub(super) struct Derivation {
+    pub from: u32,
+    pub pass: PassId,
 }
 
 pub(super) struct FunctionEntry {
@@ -62,12 +82,14 @@ impl FunctionEntry {
     }
 }
 
-/// One thread's share of the totals, so that counting contends for nothing.
+/// One thread's share of the cache, so that counting contends for nothing.
 #[derive(Default)]
 #[repr(align(128))]
-struct Totals {
+struct Share {
     rule_counts: Vec<Vec<u64>>,
     bytes: u64,
+    /// Forgotten functions, each at its number modulo [`RECENT`].
+    recent: Vec<Option<(u32, Arc<Function>)>>,
 }
 
 pub(super) struct Cache<'a> {
@@ -77,12 +99,13 @@ pub(super) struct Cache<'a> {
     shells: Interner<Function>,
     blocks: Interner<Block>,
     is_frugal: AtomicBool,
-    totals: Vec<Mutex<Totals>>,
+    may_forget: AtomicBool,
+    shares: Vec<Mutex<Share>>,
 }
 
 impl<'a> Cache<'a> {
     pub fn new(passes: &'a [PassInfo]) -> Cache<'a> {
-        let totals = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
+        let shares = (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
         Cache {
             passes,
             modules: Interner::new(),
@@ -90,12 +113,17 @@ impl<'a> Cache<'a> {
             shells: Interner::new(),
             blocks: Interner::new(),
             is_frugal: false.into(),
-            totals,
+            may_forget: false.into(),
+            shares,
         }
     }
 
     pub fn become_frugal(&self) {
         self.is_frugal.store(true, Ordering::Relaxed);
+    }
+
+    pub fn allow_forgetting(&self, is_allowed: bool) {
+        self.may_forget.store(is_allowed, Ordering::Relaxed);
     }
 
     pub fn is_frugal(&self) -> bool {
@@ -119,29 +147,50 @@ impl<'a> Cache<'a> {
         &self,
         module: &ModuleEntry,
         ir: Arc<Function>,
+        derivation: Option<Derivation>,
         check: impl FnOnce(&Function) -> Result<(), Failure>,
     ) -> Result<u32, Failure> {
-        let fingerprint = combine([module.fingerprint, ir.fingerprint().0]);
+        let fingerprint = module.fingerprint_of(&ir);
         if let Some(known) = self.functions.find(fingerprint) {
             return Ok(known);
         }
         check(&ir)?;
         let instructions = ir.size();
-        let (body, ir_bytes, code_bytes) = if self.is_frugal() {
-            let bytes = ir.blocks.len() * size_of::<u32>();
-            (self.pack(Arc::unwrap_or_clone(ir)), bytes, ENCODED_BYTES)
-        } else {
-            let bytes = instructions * size_of::<Inst>() + ir.blocks.len() * size_of::<Block>();
-            (Body::Whole(ir), bytes, DECODED_BYTES)
+        let may_forget =
+            self.may_forget.load(Ordering::Relaxed) && instructions <= MAX_FORGOTTEN_SIZE;
+        let mut forgotten = None;
+        let (body, ir_bytes, code_bytes) = match derivation {
+            _ if !self.is_frugal() => {
+                let bytes = instructions * size_of::<Inst>() + ir.blocks.len() * size_of::<Block>();
+                (Body::Whole(ir), bytes, DECODED_BYTES)
+            }
+            Some(derivation) if may_forget => {
+                forgotten = Some(ir);
+                (Body::Forgotten(derivation), 0, ENCODED_BYTES)
+            }
+            _ => {
+                let bytes = ir.blocks.len() * size_of::<u32>();
+                (self.pack(Arc::unwrap_or_clone(ir)), bytes, ENCODED_BYTES)
+            }
         };
-        Ok(self.functions.insert(fingerprint, || {
+        let number = self.functions.insert(fingerprint, || {
             let successors: Box<[_]> = self.passes.iter().map(|_| UNKNOWN.into()).collect();
             let code_bytes = if module.keeps_code { instructions * code_bytes } else { 0 };
             self.charge(
                 size_of::<FunctionEntry>() + size_of_val(&*successors) + ir_bytes + code_bytes,
             );
             FunctionEntry { body, fingerprint, code: OnceLock::new(), successors }
-        }))
+        });
+        if let Some(function) = forgotten {
+            self.keep_at_hand(number, function);
+        }
+        Ok(number)
+    }
+
+    pub fn keep_at_hand(&self, number: u32, function: Arc<Function>) {
+        let recent = &mut self.own_share().recent;
+        recent.resize(RECENT, None);
+        recent[number as usize % RECENT] = Some((number, function));
     }
 
     fn pack(&self, mut function: Function) -> Body {
@@ -160,31 +209,37 @@ impl<'a> Cache<'a> {
         Body::Packed(shell, blocks)
     }
 
-    /// The IR of an entry.
-    pub fn function(&self, entry: &FunctionEntry) -> Arc<Function> {
-        match &entry.body {
-            Body::Whole(function) => function.clone(),
+    /// The IR of a function, or how to make it again.
+    pub fn function(&self, number: u32) -> Result<Arc<Function>, Derivation> {
+        match &self.functions.get(number).body {
+            Body::Whole(function) => Ok(function.clone()),
             Body::Packed(shell, blocks) => {
                 let blocks = blocks.iter().map(|&block| self.blocks.get(block).clone()).collect();
-                Arc::new(Function { blocks, ..self.shells.get(*shell).clone() })
+                Ok(Arc::new(Function { blocks, ..self.shells.get(*shell).clone() }))
+            }
+            Body::Forgotten(derivation) => {
+                match self.own_share().recent.get(number as usize % RECENT) {
+                    Some(Some((found, function))) if *found == number => Ok(function.clone()),
+                    _ => Err(*derivation),
+                }
             }
         }
     }
 
     fn charge(&self, bytes: usize) {
-        self.own_totals().bytes += (bytes + ENTRY_BYTES) as u64;
+        self.own_share().bytes += (bytes + ENTRY_BYTES) as u64;
     }
 
     pub fn count(&self, pass: PassId, tally: &Tally) {
-        let rule_counts = &mut self.own_totals().rule_counts;
+        let rule_counts = &mut self.own_share().rule_counts;
         rule_counts.resize(self.passes.len(), Vec::new());
         add_counts(&mut rule_counts[pass.index()], tally.counts.iter().map(|&count| count.into()));
     }
 
     pub fn rule_counts(&self) -> Vec<Vec<u64>> {
         let mut sums = vec![Vec::new(); self.passes.len()];
-        for totals in self.totals.iter().map(lock) {
-            for (sum, counts) in sums.iter_mut().zip(&totals.rule_counts) {
+        for share in self.shares.iter().map(lock) {
+            for (sum, counts) in sums.iter_mut().zip(&share.rule_counts) {
                 add_counts(sum, counts.iter().copied());
             }
         }
@@ -192,16 +247,16 @@ impl<'a> Cache<'a> {
     }
 
     pub fn footprint(&self) -> u64 {
-        self.totals.iter().map(|totals| lock(totals).bytes).sum()
+        self.shares.iter().map(|share| lock(share).bytes).sum()
     }
 
-    fn own_totals(&self) -> MutexGuard<'_, Totals> {
-        lock(&self.totals[rayon::current_thread_index().unwrap_or(0) % self.totals.len()])
+    fn own_share(&self) -> MutexGuard<'_, Share> {
+        lock(&self.shares[rayon::current_thread_index().unwrap_or(0) % self.shares.len()])
     }
 }
 
-fn lock(totals: &Mutex<Totals>) -> MutexGuard<'_, Totals> {
-    totals.lock().expect("no thread panics while it counts")
+fn lock(share: &Mutex<Share>) -> MutexGuard<'_, Share> {
+    share.lock().expect("no thread panics while it counts")
 }
 
 fn add_counts(sums: &mut Vec<u64>, counts: impl ExactSizeIterator<Item = u64>) {

@@ -4,7 +4,7 @@
 //! therefore runs only on those that it has not met, and a build encodes only those that are new.
 
 use std::iter;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use phasefuzz_back::emit::{LinkError, SourceLines};
 use phasefuzz_back::finalize::{MachineFunction, finalize};
@@ -15,7 +15,7 @@ use phasefuzz_front::typed;
 use phasefuzz_machine::Executable;
 use smallvec::SmallVec;
 
-use super::cache::{Cache, ModuleEntry};
+use super::cache::{Cache, Derivation, ModuleEntry};
 use super::link::{Linker, MachineCode};
 use super::{BuiltIn, naive};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
@@ -27,12 +27,14 @@ pub(crate) struct CachedCompilation<'a> {
     subject: &'a BuiltIn,
     source: &'a typed::Program,
     cache: Cache<'a>,
+    unreliable_pass: OnceLock<PassId>,
 }
 
 impl<'a> CachedCompilation<'a> {
     /// A compilation that has no variant yet.
     pub fn new(subject: &'a BuiltIn, source: &'a typed::Program) -> CachedCompilation<'a> {
-        CachedCompilation { subject, source, cache: Cache::new(&subject.passes) }
+        let cache = Cache::new(&subject.passes);
+        CachedCompilation { subject, source, cache, unreliable_pass: OnceLock::new() }
     }
 
     pub fn start(
@@ -55,9 +57,25 @@ impl<'a> CachedCompilation<'a> {
     }
 
     pub fn program(&self, variant: &Variant) -> Program {
-        let functions =
-            variant.parts[1..].iter().map(|&n| self.cache.function(self.cache.functions.get(n)));
-        Program { module: self.module(variant).ir.clone(), functions: functions.collect() }
+        let module = self.module(variant);
+        let functions = variant.parts[1..].iter().map(|&number| self.function(module, number));
+        Program { module: module.ir.clone(), functions: functions.collect() }
+    }
+
+    /// The IR of a function, which is made again if the cache has forgotten it.
+    fn function(&self, module: &ModuleEntry, number: u32) -> Arc<Function> {
+        self.cache.function(number).unwrap_or_else(|Derivation { from, pass }| {
+            let input = self.function(module, from);
+            let expected = self.cache.functions.get(number).fingerprint;
+            let output = self.run_on_function(module, &input, pass).ok().and_then(|it| it.changed);
+            let Some(output) = output.filter(|it| module.fingerprint_of(it) == expected) else {
+                self.unreliable_pass.get_or_init(|| pass);
+                return input;
+            };
+            let output = Arc::new(output);
+            self.cache.keep_at_hand(number, output.clone());
+            output
+        })
     }
 
     fn variant(&self, parts: SmallVec<[u32; 4]>) -> Variant {
@@ -69,7 +87,8 @@ impl<'a> CachedCompilation<'a> {
     pub fn intern(&self, program: Program) -> Result<Variant, Failure> {
         let module = self.cache.intern_module(&program.module);
         let entry = self.cache.modules.get(module);
-        let functions = program.functions.into_iter().map(|it| self.intern_function(entry, it));
+        let functions =
+            program.functions.into_iter().map(|it| self.intern_function(entry, it, None));
         Ok(self.variant(iter::once(Ok(module)).chain(functions).collect::<Result<_, _>>()?))
     }
 
@@ -77,8 +96,9 @@ impl<'a> CachedCompilation<'a> {
         &self,
         module: &ModuleEntry,
         function: Arc<Function>,
+        derivation: Option<Derivation>,
     ) -> Result<u32, Failure> {
-        self.cache.intern_function(module, function, |function| {
+        self.cache.intern_function(module, function, derivation, |function| {
             let verdict = without_panic(Stage::Verify, || back::verify(function, &module.ir))?;
             verdict.map_err(|invalid| Failure::compiling(Kind::InvalidCode, Stage::Verify, invalid))
         })
@@ -115,7 +135,7 @@ impl<'a> CachedCompilation<'a> {
             parts[1..].iter_mut().zip(&input.functions).zip(output.functions)
         {
             if !Arc::ptr_eq(old, &new) {
-                *number = self.intern_function(self.module(from), new)?;
+                *number = self.intern_function(self.module(from), new, None)?;
             }
         }
         Ok(self.variant(parts))
@@ -131,16 +151,25 @@ impl<'a> CachedCompilation<'a> {
         if let Some(known) = entry.successor(pass) {
             return Ok(known);
         }
-        let (function, settings) = (self.cache.function(entry), self.subject.settings());
-        let Applied { changed, tally } = supervised(|| {
-            self.subject.step(pass).run_on_function(&function, &module.ir, settings)
-        })?;
-        let to =
-            changed.map_or(Ok(from), |changed| self.intern_function(module, Arc::new(changed)))?;
+        let Applied { changed, tally } =
+            self.run_on_function(module, &self.function(module, from), pass)?;
+        let intern =
+            |it| self.intern_function(module, Arc::new(it), Some(Derivation { from, pass }));
+        let to = changed.map_or(Ok(from), intern)?;
         if entry.set_successor(pass, to) {
             self.cache.count(pass, &tally);
         }
         Ok(to)
+    }
+
+    fn run_on_function(
+        &self,
+        module: &ModuleEntry,
+        function: &Function,
+        pass: PassId,
+    ) -> Result<Applied<Function>, Failure> {
+        let settings = self.subject.settings();
+        supervised(|| self.subject.step(pass).run_on_function(function, &module.ir, settings))
     }
 
     fn run(
@@ -212,9 +241,10 @@ impl Compilation for CachedCompilation<'_> {
         let linker = module.linker.get_or_init(|| Linker::new(&module.ir).map_err(not_finalized));
         let linker = linker.as_ref().map_err(Failure::clone)?;
         let mut functions = SmallVec::<[_; 16]>::new();
-        for entry in variant.parts[1..].iter().map(|&number| self.cache.functions.get(number)) {
+        for &number in &variant.parts[1..] {
+            let entry = self.cache.functions.get(number);
             if entry.code.get().is_none() {
-                let Some(code) = self.encode(linker, &self.cache.function(entry))? else {
+                let Some(code) = self.encode(linker, &self.function(module, number))? else {
                     return self.build_oversized(variant);
                 };
                 if !module.keeps_code {
@@ -297,6 +327,16 @@ impl Compilation for CachedCompilation<'_> {
 
     fn become_frugal(&self) {
         self.cache.become_frugal();
+    }
+
+    /// A pass over the whole program would need all its functions made again for each edge.
+    fn allow_forgetting(&self, set: &[PassId]) {
+        let is_local = |&pass: &PassId| self.subject.step(pass).pass.scope() == Scope::Function;
+        self.cache.allow_forgetting(!set.is_empty() && set.iter().all(is_local));
+    }
+
+    fn unreliable_pass(&self) -> Option<PassId> {
+        self.unreliable_pass.get().copied()
     }
 }
 

@@ -77,13 +77,13 @@ impl Walk {
             Ok(None) => return self.all_broken(),
             Err(halt) => return Coverage { halt: Some(halt), ..Coverage::default() },
         };
-        let mut coverage = match self.exhaustive {
+        let mut coverage = graph.by_levels(&self.set, |graph| match self.exhaustive {
             Some(Exhaustive::Permutations(depth)) => {
                 permutations::walk(self, depth, graph, start, watcher)
             }
             Some(Exhaustive::Closure) => closure(&self.set, graph, start, watcher),
             None => Coverage::default(),
-        };
+        });
         if coverage.halt.is_none() {
             let Followed { reached, halt } = sequences::walk(&self.listed, graph, start, watcher);
             for (order, lengths) in self.listed_prefixes(coverage.depth, reached) {

@@ -12,11 +12,11 @@ use phasefuzz_harness::back::{Fault, Faults};
 use phasefuzz_harness::builtin::BuiltIn;
 use phasefuzz_harness::experiment::{Experiment, Scrutiny};
 use phasefuzz_harness::graph::{Budget, Edge, Graph, Halt, NodeId};
-use phasefuzz_harness::judge::Patience;
+use phasefuzz_harness::judge::{Cost, Patience};
 use phasefuzz_harness::machine::{self, Executable, Machine};
 use phasefuzz_harness::program::{Specimen, TestProgram};
 use phasefuzz_harness::subject::PassId;
-use phasefuzz_harness::walk::{Depth, Exhaustive, OrderCount, Walk};
+use phasefuzz_harness::walk::{Coverage, Depth, Exhaustive, OrderCount, Walk};
 use phasefuzz_harness::{generator, toolchain};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
@@ -191,4 +191,36 @@ fn the_graph_is_exact_for_a_correct_compiler() {
 #[test]
 fn the_graph_is_exact_for_a_faulty_compiler() {
     assert!(check(select(FAULTS).prop_map(Some)) > 0, "no order broke, so little was compared");
+}
+
+/// Walks every order of `passes` on a small program.
+fn walk_every_order(passes: &str, fault: &[&str], budget: Budget) -> (Coverage, Vec<(Cost, u128)>) {
+    let mut subject = BuiltIn::new(faults(fault));
+    let set = subject.enlist(&passes.parse::<Order>().unwrap());
+    let unit = generator::from_seed(3, &generator::Options { size: 25, ..Default::default() }).unit;
+    let program = Specimen::generated(unit, String::new()).unwrap().program;
+    let experiment = Experiment::start(&subject, &program, None, Patience::Ample).unwrap();
+    let mut graph = Graph::new(&experiment, budget, Scrutiny::Once);
+    let exhaustive = Some(Exhaustive::Permutations(Depth::UpTo(set.len())));
+    let coverage = Walk { set, exhaustive, ..Walk::default() }.run(&mut graph, &mut |_| true);
+    (coverage, graph.ends().map(|(node, orders)| (graph.cost(node), orders)).collect())
+}
+
+const MANY_PROGRAMS: &str = "regalloc:all,isel,storefwd,regstack,copyprop,dce";
+/// Less than these programs take when they are all kept.
+const LITTLE_MEMORY: Budget = Budget::Memory(2 << 20);
+
+#[test]
+fn a_graph_that_is_short_of_memory_is_the_same() {
+    let roomy = walk_every_order(MANY_PROGRAMS, &[], Budget::default());
+    assert!(roomy.0.halt.is_none() && roomy.1.len() > 300, "{:?} {}", roomy.0, roomy.1.len());
+    assert_eq!(walk_every_order(MANY_PROGRAMS, &[], LITTLE_MEMORY), roomy);
+}
+
+#[test]
+fn a_pass_that_cannot_make_a_forgotten_program_again_halts_the_walk() {
+    let fault = ["regalloc-nondeterministic"];
+    let reason = "`regalloc:all` gave two results for one input";
+    let halt = walk_every_order(MANY_PROGRAMS, &fault, LITTLE_MEMORY).0.halt;
+    assert_eq!(halt, Some(Halt::Unjudged(reason.into())));
 }
