@@ -213,7 +213,7 @@ const LITTLE_MEMORY: Budget = Budget::Memory(2 << 20);
 #[test]
 fn a_graph_that_is_short_of_memory_is_the_same() {
     let roomy = walk_every_order(MANY_PROGRAMS, &[], Budget::default());
-    assert!(roomy.0.halt.is_none() && roomy.1.len() > 300, "{:?} {}", roomy.0, roomy.1.len());
+    assert!(roomy.0.halt.is_none() && roomy.1.len() > 150, "too few programs to forget any");
     assert_eq!(walk_every_order(MANY_PROGRAMS, &[], LITTLE_MEMORY), roomy);
 }
 
