@@ -37,6 +37,7 @@ function setUpHeatMap(section, { passes, pairs }) {
     const [first, second] = [target.parentNode.rowIndex - 1, target.cellIndex - 1];
     show(output, describePair(passes[first], passes[second], table[first][second]));
   };
+  map.style.setProperty("--square", `clamp(17px, ${300 / passes.length}px, 36px)`);
   relation.onchange = draw;
   output.textContent = "Point at a square. Its row is the pass that runs first.";
   draw();

@@ -50,7 +50,11 @@ pub fn warnings(report: &Report) -> Vec<Text> {
 pub fn news(report: &Report) -> Option<Text> {
     let Comparison { new, fixed, gains, .. } = report.against.as_ref()?;
     let [new, fixed, shrunk] = [new.len(), fixed.len(), gains.shrunk.len()].map(|it| it as u64);
-    let (new, shrunk) = (counted(new, "new finding"), counted(shrunk, "smaller gain"));
+    let new = counted(new, "new finding");
+    let shrunk = match gains.programs {
+        0 => "gains not compared".into(),
+        _ => counted(shrunk, "smaller gain"),
+    };
     Some(words(format!("Since the earlier results: {new}, {fixed} fixed, {shrunk}.")))
 }
 
