@@ -32,8 +32,6 @@ pub const DEFAULT_PERIOD: u64 = 256;
 
 /// So many generated programs keep their own figures. Every file does.
 const MAX_GENERATED_PROFILES: usize = 32;
-/// So many programs keep their code after each pass.
-const MAX_TOURS: usize = 24;
 
 /// The figures of any number of programs. Passes are known by their spelling.
 #[derive(Clone, Default, PartialEq, Eq, Debug, Serialize, Deserialize)]
@@ -144,9 +142,15 @@ impl Scorecard {
         self.sizes.merge(&other.sizes);
         self.best.merge(&other.best);
         self.files.extend(other.files.iter().cloned());
-        keep_least(&mut self.generated, &other.generated, MAX_GENERATED_PROFILES);
+        self.generated.extend(other.generated.iter().cloned());
+        while self.generated.len() > MAX_GENERATED_PROFILES {
+            self.generated.pop_last();
+        }
         self.generated_count += other.generated_count;
-        keep_least(&mut self.tours, &other.tours, MAX_TOURS);
+        if !other.tours.is_empty() {
+            self.tours.extend(other.tours.iter().cloned());
+            tour::keep_first(&mut self.tours);
+        }
         self.stray_count += other.stray_count;
         self.stray = self.stray.iter().chain(&other.stray).min().cloned();
     }
@@ -166,12 +170,5 @@ impl Scorecard {
             let worth = self.passes.entry(pass.clone()).or_default();
             worth.left_out.count(origin, trials.yardstick, after);
         }
-    }
-}
-
-fn keep_least<T: Ord + Clone>(kept: &mut BTreeSet<T>, more: &BTreeSet<T>, limit: usize) {
-    kept.extend(more.iter().cloned());
-    while kept.len() > limit {
-        kept.pop_last();
     }
 }

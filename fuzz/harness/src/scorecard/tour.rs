@@ -3,6 +3,7 @@
 //! Most passes change few functions, and most lines recur. So each distinct line is kept once, and
 //! each distinct paragraph, which in a listing is usually a function.
 
+use std::collections::BTreeSet;
 use std::hash::Hash;
 
 use rustc_hash::FxHashMap;
@@ -10,6 +11,12 @@ use serde::{Deserialize, Serialize};
 
 use super::measure::Counts;
 
+/// A scorecard keeps at most so many tours.
+const MAX_TOURS: usize = 24;
+/// It takes no further file once its tours have this many bytes...
+const ROOM_FOR_FILES: usize = 3 << 20;
+/// ...and no further generated program at this many.
+const ROOM_FOR_GENERATED: usize = 1 << 20;
 /// What it takes to store the number of a line or a paragraph.
 const BYTES_PER_NUMBER: usize = 5;
 
@@ -55,7 +62,7 @@ pub struct Listings {
 
 impl Tour {
     /// A tour whose listings take more than about this much to store is not kept.
-    pub(super) const MAX_BYTES: usize = 400 << 10;
+    pub(super) const MAX_BYTES: usize = 2 << 20;
 
     /// The text of the program at `stop`.
     pub fn listing(&self, stop: &Stop) -> String {
@@ -64,6 +71,20 @@ impl Tour {
         let lines = positions.flatten().filter_map(|&at| lines.get(at as usize));
         lines.flat_map(|line| [line, "\n"]).collect()
     }
+}
+
+/// Drops the tours that there is no room for. Whether one stays depends only on those before it, and
+/// not on its own size, so the result is the same however the tours were gathered.
+pub(super) fn keep_first(tours: &mut BTreeSet<Tour>) {
+    let (mut count, mut bytes) = (0, 0);
+    tours.retain(|Tour { is_generated, listings: Listings { paragraphs, lines }, .. }| {
+        let room = if *is_generated { ROOM_FOR_GENERATED } else { ROOM_FOR_FILES };
+        let is_kept = count < MAX_TOURS && bytes < room;
+        count += 1;
+        bytes += lines.iter().map(String::len).sum::<usize>();
+        bytes += paragraphs.iter().map(Vec::len).sum::<usize>() * BYTES_PER_NUMBER;
+        is_kept
+    });
 }
 
 /// [`Listings`] in the making.
@@ -117,4 +138,33 @@ fn by_number<T>(table: FxHashMap<T, u32>) -> Vec<T> {
     let mut entries = Vec::from_iter(table);
     entries.sort_unstable_by_key(|&(_, number)| number);
     entries.into_iter().map(|(item, _)| item).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn kept<'a>(tours: impl IntoIterator<Item = &'a Tour>) -> BTreeSet<Tour> {
+        let mut tours = tours.into_iter().cloned().collect();
+        keep_first(&mut tours);
+        tours
+    }
+
+    #[test]
+    fn large_tours_leave_the_same_few_however_they_are_split() {
+        let tour = |(digest, kibibytes): (u64, usize)| Tour {
+            is_generated: true,
+            digest,
+            origin: String::new(),
+            stops: Vec::new(),
+            broken_by: None,
+            listings: Listings { paragraphs: Vec::new(), lines: vec![" ".repeat(kibibytes << 10)] },
+        };
+        let tours = Vec::from_iter((0..).zip([600, 900, 1, 300]).map(tour));
+        assert!(kept(&tours).iter().eq(&tours[..2]));
+        for split in 0..16 {
+            let side = |bit| kept(tours.iter().filter(|it| split >> it.digest & 1 == bit));
+            assert!(kept(side(0).union(&side(1))) == kept(&tours), "{split}");
+        }
+    }
 }
