@@ -22,3 +22,4 @@ mod sandbox;
 mod scorecard;
 mod sweep;
 mod test;
+mod tune;

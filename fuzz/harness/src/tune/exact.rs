@@ -4,6 +4,7 @@
 //! passed over if its nodes were reached before with no pass used that it has not used too, since
 //! whatever can follow it can follow that. So the first order to reach the least loss is a shortest.
 
+use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 use std::{iter, mem};
@@ -15,6 +16,7 @@ use smallvec::SmallVec;
 use super::goal::Reading;
 use super::space::Space;
 use super::suite::{Candidate, Suite, mean_loss};
+use super::trials::Counters;
 use crate::experiment::{Disagreement, Scrutiny};
 use crate::graph::{Budget, Graph, Halt, NodeId};
 use crate::subject::PassId;
@@ -39,6 +41,7 @@ struct State {
 }
 
 /// What the walk found.
+#[derive(Default)]
 pub(super) struct Walked {
     /// The best of the orders that it reached.
     pub best: Option<Candidate>,
@@ -71,8 +74,9 @@ pub(super) fn walk(
     let mut walk = Walk { suite, space, deadline, graphs, states, seen, best: None };
     let end = walk.run();
     for (program, graph) in iter::zip(&suite.programs, &walk.graphs) {
-        program.runs.fetch_add(program.experiment.simulations(), Relaxed);
-        program.wrong.fetch_add(graph.effects().iter().map(|it| it.broke).sum(), Relaxed);
+        let Counters { simulations, wrong, .. } = &program.counters;
+        simulations.fetch_add(program.experiment.simulations(), Relaxed);
+        wrong.fetch_add(graph.effects().iter().map(|it| it.broke).sum(), Relaxed);
         graph.witnesses().iter().for_each(|witness| program.keep_witness(witness.clone()));
     }
     match end {
@@ -118,7 +122,7 @@ impl Walk<'_> {
     }
 
     /// Takes some `moves`, which are numbered by state, counted from `first`, and then by pass.
-    fn advance(&mut self, first: usize, moves: std::ops::Range<usize>) -> Result<(), Halt> {
+    fn advance(&mut self, first: usize, moves: Range<usize>) -> Result<(), Halt> {
         let (set, deadline) = (&self.space.set, self.deadline);
         let bit = |member: usize| if self.space.has_repeats { 0 } else { 1 << member };
         let moves: Vec<(usize, PassId, Used)> = moves

@@ -5,7 +5,7 @@
 //! in rounds, between which they are emptied.
 
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use fastrand::Rng;
@@ -64,15 +64,15 @@ pub(super) fn search(
     let mut random = Rng::with_seed(seed);
     let wanderer = |_| Mutex::new(Wanderer { current: best.clone(), random: random.fork() });
     let wanderers: Vec<_> = (0..rayon::current_num_threads()).map(wanderer).collect();
-    let best = Mutex::new(best);
+    let (best, reported) = (Mutex::new(best), AtomicU64::new(0));
     loop {
         let (full, is_full) = (suite.footprint() + MEMORY, AtomicBool::new(false));
         rayon::broadcast(|thread| {
             let mut wanderer = wanderers[thread.index()].lock().expect("each thread has its own");
             while !limit.is_reached(suite) && !is_full.load(Relaxed) {
-                if wanderer.step(suite, space, &best, limit.deadline) {
-                    listener.advanced(0, 1);
-                }
+                wanderer.step(suite, space, &best, limit.deadline);
+                let judged = suite.total(|it| &it.simulations);
+                listener.advanced(0, judged.saturating_sub(reported.fetch_max(judged, Relaxed)));
                 is_full.fetch_or(suite.footprint() > full, Relaxed);
             }
         });
@@ -90,20 +90,19 @@ impl Limit {
 }
 
 impl Wanderer {
-    /// Tries one neighbour, and says whether it gave other figures.
+    /// Tries one neighbour.
     fn step(
         &mut self,
         suite: &Suite<'_>,
         space: &Space,
         best: &Mutex<&mut Candidate>,
         deadline: Instant,
-    ) -> bool {
+    ) {
         // A change matters to few of the programs, so it moves the mean of many less.
         let scale = 1.0 / suite.programs.len() as f64;
         let order = neighbour(&self.current.order, space, &mut self.random);
         let allowance = -TEMPERATURE * scale * (1.0 - self.random.f64()).ln();
         let found = suite.race(&order, &self.current, allowance, deadline);
-        let is_new = found.as_ref().is_some_and(|found| found.readings != self.current.readings);
         let mut best = best.lock().expect("no thread panics with the best order");
         if let Some(found) = found {
             best.keep_better(found.clone());
@@ -115,6 +114,5 @@ impl Wanderer {
         if self.current.loss > best.loss + LEASH * TEMPERATURE * scale {
             self.current = best.clone();
         }
-        is_new
     }
 }

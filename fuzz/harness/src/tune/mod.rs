@@ -19,7 +19,7 @@ mod trials;
 use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use phasefuzz_front as front;
@@ -237,10 +237,7 @@ impl Tune<'_> {
             let origins = suite.programs.iter().map(|it| &it.contestant.specimen.origin);
             return origins.for_each(|origin| results.skip(origin, why.into()));
         }
-        let sum = |count: for<'t> fn(&'t Trials<'_>) -> &'t AtomicU64| {
-            suite.programs.iter().map(|program| count(program).load(Relaxed)).sum()
-        };
-        let unjudged = sum(|it| &it.unjudged);
+        let unjudged = suite.total(|it| &it.unjudged);
         results.tuning.rows.extend(rows);
         results.tuning.searches.push(Tuned {
             passes,
@@ -248,8 +245,8 @@ impl Tune<'_> {
             proven: is_proven && agrees && unjudged == 0,
             minimal: is_minimal && agrees,
             tries: suite.tries.load(Relaxed),
-            simulations: sum(|it| &it.runs),
-            wrong: sum(|it| &it.wrong),
+            simulations: suite.total(|it| &it.simulations),
+            wrong: suite.total(|it| &it.wrong),
             unjudged,
         });
     }

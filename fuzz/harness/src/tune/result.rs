@@ -74,7 +74,7 @@ pub struct Tuned {
     pub minimal: bool,
     /// The orders that the guided search tried.
     pub tries: u64,
-    /// The runs in the simulator.
+    /// The executables that were judged.
     pub simulations: u64,
     /// How often an order went wrong.
     pub wrong: u64,

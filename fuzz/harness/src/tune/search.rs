@@ -15,13 +15,22 @@ use crate::failure::NoBaseline;
 use crate::subject::PassId;
 use crate::sweep::Listener;
 
-/// The share of the budget for the walk of a space without repeats, which is finite; of one with,
-/// which seldom is; and of a large one, which only a trivial program lets it finish.
-const WALK_SHARES: [f64; 3] = [0.8, 0.4, 0.01];
+/// The share of the budget for the walk of a small space whose orders are finitely many.
+const FINITE_WALK_SHARE: f64 = 0.8;
+/// With repeats, a few passes often go on making new programs for ever.
+const ENDLESS_WALK_SHARE: f64 = 0.4;
+/// Only a trivial program lets the walk of a large space finish.
+const LARGE_WALK_SHARE: f64 = 0.01;
 /// The most of the time that is kept back for shortening.
-const SHORTENING_SHARE: f64 = 0.2;
+const SHORTENING_SHARE: f64 = 0.25;
+/// How often each step is tried out of the order, if the first sweeps drop some.
+const SHORTENING_SWEEPS: usize = 4;
+/// The most of the time that goes to counting the baseline's cycles, to compare with.
+const YARDSTICK_SHARE: f64 = 0.1;
 /// Tables of more bytes than this are packed, and too slow for the guided search.
 const WALK_LEFTOVERS: u64 = 16 << 20;
+/// What the empty order is called.
+const BASELINE: &str = "baseline";
 /// As good as no limit.
 pub(super) const FOREVER: Duration = Duration::from_secs(u32::MAX as u64);
 
@@ -68,7 +77,9 @@ impl Search<'_, '_> {
         self.deadline = earlier(self.deadline, one_try + self.suite.time_to_verify(&first));
         let yardstick = match name {
             Some(name) => Some((name, first.clone())),
-            None => self.suite.measure(&[], self.deadline).map(|it| ("baseline".into(), it)),
+            None => {
+                self.suite.baseline(self.after(YARDSTICK_SHARE)).map(|it| (BASELINE.into(), it))
+            }
         };
         let walked = self.walk()?;
         if let (true, Some(best)) = (walked.is_complete, walked.best.clone()) {
@@ -86,14 +97,25 @@ impl Search<'_, '_> {
         let measure = |order: &[PassId]| self.suite.measure(order, Instant::now() + FOREVER);
         let mut starts = self.space.starts.iter();
         let start = starts.find_map(|start| Some((start.name.clone(), measure(&start.order)?)));
-        start.or_else(|| Some((Some("baseline".into()), measure(&[])?)))
+        start.or_else(|| {
+            Some((Some(BASELINE.into()), self.suite.baseline(Instant::now() + FOREVER)?))
+        })
     }
 
     fn walk(&mut self) -> Result<exact::Walked, Abandoned> {
-        let size = if self.space.is_small() { usize::from(self.space.has_repeats) } else { 2 };
-        let max_states = self.tries.map(|tries| (tries as f64 * WALK_SHARES[size]) as u64);
-        let walked =
-            exact::walk(self.suite, self.space, self.after(WALK_SHARES[size]), max_states)?;
+        let share = match (self.space.is_small(), self.space.is_finite()) {
+            (true, true) => FINITE_WALK_SHARE,
+            (true, false) => ENDLESS_WALK_SHARE,
+            (false, _) => LARGE_WALK_SHARE,
+        };
+        let deadline = self.after(share);
+        // The walk cannot cut a run short, and its first level takes about a run for each pass.
+        let first_level = self.suite.time_of_baselines() * self.space.set.len() as u32;
+        if earlier(deadline, first_level / rayon::current_num_threads() as u32) < Instant::now() {
+            return Ok(exact::Walked::default());
+        }
+        let max_states = self.tries.map(|tries| (tries as f64 * share) as u64);
+        let walked = exact::walk(self.suite, self.space, deadline, max_states)?;
         if !walked.is_complete && self.suite.footprint() > WALK_LEFTOVERS {
             self.suite.forget()?;
         }
@@ -101,8 +123,8 @@ impl Search<'_, '_> {
     }
 
     fn guide(&mut self, first: Candidate, one_try: Duration) -> Result<Candidate, Abandoned> {
-        // Each step is tried out about twice, and each try compiles about half of the order.
-        let shortening = one_try * first.order.len().clamp(1, self.space.longest().max(1)) as u32;
+        let steps = first.order.len().max(self.space.families.len()).min(self.space.longest());
+        let shortening = one_try * (SHORTENING_SWEEPS * steps) as u32;
         let deadline = earlier(self.deadline, shortening).max(self.after(1.0 - SHORTENING_SHARE));
         let limit = Limit { deadline, tries: self.tries.unwrap_or(u64::MAX) };
         let mut best = first;
@@ -111,7 +133,7 @@ impl Search<'_, '_> {
         }
         fit(self.suite, &mut best, self.space.longest(), deadline);
         if best.order.len() > self.space.longest() {
-            best = self.suite.measure(&[], Instant::now() + FOREVER).ok_or(Abandoned::Baseline)?;
+            best = self.suite.baseline(Instant::now() + FOREVER).ok_or(Abandoned::Baseline)?;
         }
         guided::set_parameters(self.suite, self.space, &mut best, limit);
         guided::search(self.suite, self.space, &mut best, limit, self.seed, self.listener)?;

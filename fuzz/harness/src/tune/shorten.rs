@@ -9,7 +9,7 @@ use crate::subject::PassId;
 /// What the first steps to go may cost, when an order must be made to fit.
 const FIRST_SACRIFICE: f64 = 1e-4;
 /// The lengths of the runs of steps that are tried. A step can be needed only to undo the last.
-const RUNS: [usize; 4] = [8, 4, 2, 1];
+const RUNS: [usize; 2] = [4, 1];
 
 /// Drops the steps that `best` does as well without, and says whether it found every one.
 pub(super) fn shorten(suite: &Suite<'_>, best: &mut Candidate, deadline: Instant) -> bool {
@@ -17,8 +17,12 @@ pub(super) fn shorten(suite: &Suite<'_>, best: &mut Candidate, deadline: Instant
     for run in RUNS {
         drop_runs(best, run, 0, 0.0, |order, rival| suite.race(order, rival, 0.0, deadline));
     }
-    while drop_runs(best, 1, 0, 0.0, |order, _| suite.measure(order, deadline)) {}
-    Instant::now() < deadline
+    loop {
+        let not_run = suite.total(|it| &it.not_run);
+        if !drop_runs(best, 1, 0, 0.0, |order, _| suite.measure(order, deadline)) {
+            return suite.total(|it| &it.not_run) == not_run;
+        }
+    }
 }
 
 /// Gives each step the first setting of its pass, where `best` does as well with that.

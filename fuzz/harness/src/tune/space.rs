@@ -1,15 +1,16 @@
 //! The orders among which the best is sought, and the good ones to start from.
 
+use super::goal::{Figure, Goal};
 use crate::choice::OrderChoice;
 use crate::plan::{LARGEST_DEFAULT_SET, Orders, distinct};
 use crate::spelling::{self, name_of};
 use crate::subject::{PassId, Subject};
 use crate::walk::MAX_SET;
 
-use super::goal::{Figure, Goal};
-
 /// The guided search makes no longer order than this, unless it starts from one.
 const LONGEST: usize = 250;
+/// Up to this depth, even the orders of every pass may be few enough to walk.
+const SHALLOW: usize = 5;
 
 /// Every order of a set of passes, up to some length.
 #[derive(Clone, Debug)]
@@ -75,8 +76,11 @@ impl Space {
 
     /// Whether there is any hope of walking all of it.
     pub(super) fn is_small(&self) -> bool {
-        const SHALLOW: usize = 5;
         self.set.len() <= LARGEST_DEFAULT_SET || self.depth.is_some_and(|depth| depth <= SHALLOW)
+    }
+
+    pub(super) fn is_finite(&self) -> bool {
+        !self.has_repeats || self.depth.is_some()
     }
 
     pub(super) fn longest(&self) -> usize {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use super::goal::{Goal, Reading};
-use super::trials::{Guess, Trial, Trials};
+use super::trials::{Counters, Guess, Trial, Trials};
 use crate::failure::NoBaseline;
 use crate::subject::PassId;
 
@@ -58,6 +58,16 @@ pub(super) struct Suite<'a> {
 }
 
 impl Suite<'_> {
+    /// The empty order, unless there is no time to count its cycles.
+    pub fn baseline(&self, deadline: Instant) -> Option<Candidate> {
+        let read = |program: &Trials<'_>| {
+            let experiment = &program.experiment;
+            program.read(experiment.baseline(), experiment.baseline_cost(), Vec::new, deadline)
+        };
+        let readings = self.programs.par_iter().map(read).collect::<Option<_>>()?;
+        Some(Candidate::new(Vec::new(), readings, self.goal))
+    }
+
     /// Measures `order` on every program. There is no result if it is wrong or the time is up.
     pub fn measure(&self, order: &[PassId], deadline: Instant) -> Option<Candidate> {
         self.tries.fetch_add(1, Relaxed);
@@ -104,7 +114,18 @@ impl Suite<'_> {
     /// About how long the runs take that verify `candidate`.
     pub fn time_to_verify(&self, candidate: &Candidate) -> Duration {
         let programs = iter::zip(&self.programs, &candidate.readings);
-        programs.map(|(program, reading)| program.time_to_verify(reading)).sum()
+        programs.map(|(program, reading)| program.time_to_run(reading.dynamic, true)).sum()
+    }
+
+    /// About how long it takes to run the baselines.
+    pub fn time_of_baselines(&self) -> Duration {
+        let time = |it: &Trials<'_>| it.time_to_run(it.experiment.baseline_cost().executed, false);
+        self.programs.iter().map(time).sum()
+    }
+
+    /// The sum of one counter over the programs.
+    pub fn total(&self, counter: fn(&Counters) -> &AtomicU64) -> u64 {
+        self.programs.iter().map(|program| counter(&program.counters).load(Relaxed)).sum()
     }
 
     fn candidate(&self, order: &[PassId], trials: Vec<Trial>) -> Candidate {

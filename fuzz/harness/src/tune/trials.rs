@@ -84,10 +84,18 @@ pub(super) struct Trials<'a> {
     /// By variant, since a build does not say how its functions are aligned.
     cycles: Table<Fingerprint, u64>,
     witnesses: Mutex<Vec<Witness>>,
-    pub runs: AtomicU64,
+    pub counters: Counters,
+}
+
+/// What has come of the orders so far.
+#[derive(Default)]
+pub(super) struct Counters {
+    /// The executables that were judged.
+    pub simulations: AtomicU64,
     pub wrong: AtomicU64,
     /// Orders whose code needs what the simulator lacks.
     pub unjudged: AtomicU64,
+    pub not_run: AtomicU64,
 }
 
 impl<'a> Trials<'a> {
@@ -110,9 +118,7 @@ impl<'a> Trials<'a> {
             executed: Table::default(),
             cycles: Table::default(),
             witnesses: Mutex::default(),
-            runs: 0.into(),
-            wrong: 0.into(),
-            unjudged: 0.into(),
+            counters: Counters::default(),
         })
     }
 
@@ -160,15 +166,15 @@ impl<'a> Trials<'a> {
         verify().inspect_err(|failure| self.note(order.to_vec(), failure))
     }
 
-    /// About how long [`Trials::verify`] will run a program with these figures.
-    pub fn time_to_verify(&self, reading: &Reading) -> Duration {
-        let instructions = (reading.dynamic * TIMING_SLOWDOWN) as f64;
-        Duration::from_secs_f64(instructions / self.instructions_per_second)
+    /// About how long it takes to execute so many instructions, with or without counting cycles.
+    pub fn time_to_run(&self, instructions: u64, is_timed: bool) -> Duration {
+        let work = instructions * if is_timed { TIMING_SLOWDOWN } else { 1 };
+        Duration::from_secs_f64(work as f64 / self.instructions_per_second)
     }
 
     fn note(&self, order: Vec<PassId>, failure: &Arc<Failure>) {
-        let count = if failure.kind == Kind::Unjudged { &self.unjudged } else { &self.wrong };
-        count.fetch_add(1, Relaxed);
+        let Counters { wrong, unjudged, .. } = &self.counters;
+        if failure.kind == Kind::Unjudged { unjudged } else { wrong }.fetch_add(1, Relaxed);
         self.keep_witness(Witness { order, failure: failure.clone() });
     }
 
@@ -190,8 +196,10 @@ impl<'a> Trials<'a> {
         order: impl FnOnce() -> Vec<PassId>,
         result: Result<T, Miss>,
     ) -> Option<T> {
-        if let Err(Miss::Wrong(failure)) = &result {
-            self.note(order(), failure);
+        match &result {
+            Err(Miss::Wrong(failure)) => self.note(order(), failure),
+            Err(Miss::NotRun) => _ = self.counters.not_run.fetch_add(1, Relaxed),
+            Ok(_) => {}
         }
         result.ok()
     }
@@ -253,6 +261,7 @@ impl<'a> Trials<'a> {
         let hopeless = bar.map_or(u64::MAX, |bar| 2 * bar.dynamic);
         let fuel = self.fuel_until(deadline).min(hopeless).max(LEAST_FUEL);
         let verdict = self.run(&build.executable, fuel, None).ok_or(Miss::NotRun)?;
+        self.counters.simulations.fetch_add(1, Relaxed);
         self.executed.insert(build.fingerprint, verdict.clone());
         verdict.map_err(Miss::Wrong)
     }
@@ -293,7 +302,6 @@ impl<'a> Trials<'a> {
         fuel: u64,
         timing: Option<&mut Timing>,
     ) -> Option<Result<u64, Arc<Failure>>> {
-        self.runs.fetch_add(1, Relaxed);
         Some(self.experiment.judge().check_within(executable, fuel, timing)?.map_err(Arc::new))
     }
 
