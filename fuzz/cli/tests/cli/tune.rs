@@ -68,11 +68,11 @@ fn assert_really_measured(sandbox: &Sandbox, result: &Value, options: &str) {
 }
 
 fn every_order<'a>(set: &[&'a str], depth: usize, has_repeats: bool) -> Vec<Vec<&'a str>> {
-    let (mut all, mut next) = (vec![Vec::new()], 0);
+    let (mut all, mut next) = (vec![Vec::<&str>::new()], 0);
     while all.get(next).is_some_and(|order| order.len() < depth) {
         let order = all[next].clone();
-        let allowed = set.iter().filter(|pass| has_repeats || !order.contains(pass));
-        all.extend(allowed.map(|&pass| [&order[..], &[pass]].concat()));
+        let allowed = set.iter().copied().filter(|pass| has_repeats || !order.contains(pass));
+        all.extend(allowed.map(|pass| [&order[..], &[pass]].concat()));
         next += 1;
     }
     all
@@ -225,7 +225,7 @@ fn what_cannot_be_tuned_is_named() {
     let run = sandbox.run("tune . --passes dce,regalloc");
     assert_eq!(run.status, 2);
     assert!(run.stdout.contains("skipped: ./undefined.c"), "{run:#?}");
-    assert!(run.stdout.contains("--passes=regalloc\n1 step. Proven best"), "{run:#?}");
+    assert!(run.stdout.contains("--passes='regalloc,dce'\n2 steps. Proven best"), "{run:#?}");
     for (options, message) in [
         ("--passes ''", "no passes"),
         ("--passes regaloc", "regalloc"),

@@ -21,8 +21,9 @@ const FINITE_WALK_SHARE: f64 = 0.8;
 const ENDLESS_WALK_SHARE: f64 = 0.4;
 /// Only a trivial program lets the walk of a large space finish.
 const LARGE_WALK_SHARE: f64 = 0.01;
-/// The most of the time that is kept back for shortening.
-const SHORTENING_SHARE: f64 = 0.25;
+/// The least and the most of the time that is kept back for shortening. The best order may be much
+/// dearer to try than the first.
+const SHORTENING_SHARES: [f64; 2] = [0.1, 0.25];
 /// How often each step is tried out of the order, if the first sweeps drop some.
 const SHORTENING_SWEEPS: usize = 4;
 /// The most of the time that goes to counting the baseline's cycles, to compare with.
@@ -125,7 +126,8 @@ impl Search<'_, '_> {
     fn guide(&mut self, first: Candidate, one_try: Duration) -> Result<Candidate, Abandoned> {
         let steps = first.order.len().max(self.space.families.len()).min(self.space.longest());
         let shortening = one_try * (SHORTENING_SWEEPS * steps) as u32;
-        let deadline = earlier(self.deadline, shortening).max(self.after(1.0 - SHORTENING_SHARE));
+        let [latest, earliest] = SHORTENING_SHARES.map(|share| self.after(1.0 - share));
+        let deadline = earlier(self.deadline, shortening).min(latest).max(earliest);
         let limit = Limit { deadline, tries: self.tries.unwrap_or(u64::MAX) };
         let mut best = first;
         for start in &self.space.starts {
