@@ -203,7 +203,7 @@ pub trait Compilation: Send + Sync {
     /// Makes an executable.
     fn build(&self, variant: &Variant) -> Result<Build, Failure>;
 
-    /// Makes an executable with its functions where a linker puts them, as cycles depend on that.
+    /// Makes an executable with its functions where a linker puts them, with the padding between.
     fn build_in_place(&self, variant: &Variant) -> Result<Runnable, Failure> {
         Ok(self.build(variant)?.executable)
     }

@@ -21,7 +21,7 @@ const PASSES: [&str; 10] = [
     "align",
 ];
 
-/// A loop that is too long for `unroll` as it comes.
+/// With a prime number of rounds, `unroll` must take all of this loop or none.
 const LOOP: &str = "int a[ROUNDS];
 int main(void) {
     int sum = 0;
@@ -146,7 +146,7 @@ fn parameters_are_searched_unless_the_pass_is_off() {
     let sandbox = Sandbox::new();
     sandbox.write("loop.c", LOOP);
     let unrolls = |options| {
-        let result = sandbox.json(&format!("tune loop.c -DROUNDS=16 --tries 100 -j1 {options}"), 0);
+        let result = sandbox.json(&format!("tune loop.c -DROUNDS=23 --tries 100 -j1 {options}"), 0);
         order(&result).iter().any(|pass| pass.starts_with("unroll:size="))
     };
     assert!(unrolls(""));

@@ -4,6 +4,7 @@
 //! The caches grow by megabytes a second, and only their latest part is of use. So the search goes
 //! in rounds, between which they are emptied.
 
+use std::iter;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
@@ -15,6 +16,7 @@ use super::mutate::neighbour;
 use super::space::Space;
 use super::suite::{Candidate, Suite};
 use crate::failure::NoBaseline;
+use crate::subject::PassId;
 use crate::sweep::Listener;
 
 /// A round ends when the caches have grown by this much.
@@ -38,17 +40,23 @@ struct Wanderer {
     random: Rng,
 }
 
-/// Tries each setting of each pass in all of its places at once. These few tries gain the most.
+/// Tries each setting of each pass in all of its places in the first start. These few tries gain the
+/// most. The start keeps its idle steps, as another setting may be what wakes one.
 pub(super) fn set_parameters(suite: &Suite<'_>, space: &Space, best: &mut Candidate, limit: Limit) {
+    let mut order = space.starts[0].order.clone();
     for family in space.families.iter().filter(|family| family.len() > 1) {
-        let with = |setting| {
+        let with = |&setting: &PassId| {
             let set = |&step| if family.contains(&step) { setting } else { step };
-            space.without_forbidden_repeats(&best.order.iter().map(set).collect::<Vec<_>>())
+            space.without_forbidden_repeats(&order.iter().map(set).collect::<Vec<_>>())
         };
-        let orders: Vec<_> = family.iter().map(|&setting| with(setting)).collect();
-        let wanted = orders.par_iter().filter(|&it| *it != best.order && !limit.is_reached(suite));
-        let found: Vec<_> = wanted.filter_map(|it| suite.measure(it, limit.deadline)).collect();
-        found.into_iter().for_each(|candidate| best.keep_better(candidate));
+        let others = family.iter().map(with).filter(|other| *other != order);
+        let orders: Vec<_> = iter::once(order.clone()).chain(others).collect();
+        let measure = |it: Vec<PassId>| Some((suite.measure(&it, limit.deadline)?, it));
+        let found = orders.into_par_iter().filter(|_| !limit.is_reached(suite)).filter_map(measure);
+        if let Some((winner, whole)) = found.min_by(|a, b| a.0.rank(&b.0)) {
+            best.keep_better(winner);
+            order = whole;
+        }
     }
 }
 

@@ -133,11 +133,11 @@ impl Search<'_, '_> {
         for start in &self.space.starts {
             self.mended(&start.order, deadline).into_iter().for_each(|it| best.keep_better(it));
         }
+        guided::set_parameters(self.suite, self.space, &mut best, limit);
         fit(self.suite, &mut best, self.space.longest(), deadline);
         if best.order.len() > self.space.longest() {
             best = self.suite.baseline(Instant::now() + FOREVER).ok_or(Abandoned::Baseline)?;
         }
-        guided::set_parameters(self.suite, self.space, &mut best, limit);
         guided::search(self.suite, self.space, &mut best, limit, self.seed, self.listener)?;
         Ok(best)
     }

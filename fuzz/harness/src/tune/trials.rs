@@ -81,7 +81,8 @@ pub(super) struct Trials<'a> {
     edges: Table<(Fingerprint, PassId), Variant>,
     /// By build.
     executed: Table<Fingerprint, Result<u64, Arc<Failure>>>,
-    /// By variant, since a build does not say how its functions are aligned.
+    /// These two by variant, since a build does not say how its functions are aligned.
+    sizes: Table<Fingerprint, u64>,
     cycles: Table<Fingerprint, u64>,
     witnesses: Mutex<Vec<Witness>>,
     pub counters: Counters,
@@ -116,6 +117,7 @@ impl<'a> Trials<'a> {
             instructions_per_second: executed as f64 / started.elapsed().as_secs_f64(),
             edges: Table::default(),
             executed: Table::default(),
+            sizes: Table::default(),
             cycles: Table::default(),
             witnesses: Mutex::default(),
             counters: Counters::default(),
@@ -124,14 +126,14 @@ impl<'a> Trials<'a> {
 
     /// About how many bytes are remembered.
     pub fn footprint(&self) -> u64 {
-        let entries = self.edges.len() + self.executed.len() + self.cycles.len();
+        let entries = self.edges.len() + self.executed.len() + self.sizes.len() + self.cycles.len();
         self.experiment.compilation().footprint() + entries as u64 * ENTRY_BYTES
     }
 
     /// Gives back the memory.
     pub fn forget(&mut self) -> Result<(), NoBaseline> {
         self.experiment = self.contestant.experiment(self.experiment.subject())?;
-        (self.edges, self.executed, self.cycles) = Default::default();
+        (self.edges, self.executed, self.sizes, self.cycles) = Default::default();
         Ok(())
     }
 
@@ -148,9 +150,7 @@ impl<'a> Trials<'a> {
         order: impl FnOnce() -> Vec<PassId>,
         deadline: Instant,
     ) -> Option<Reading> {
-        let cycles = self.goal.has(Figure::Cycles).then(|| self.cycles(variant, deadline));
-        let cycles = self.noting_failure(order, cycles.transpose())?;
-        Some(Reading::new(cost, cycles))
+        self.noting_failure(order, self.reading(variant, cost, deadline))
     }
 
     /// Compiles `order` as a user would, with no cache, and takes every figure of a correct run.
@@ -207,17 +207,31 @@ impl<'a> Trials<'a> {
     fn trial(&self, order: &[PassId], bar: Bar<'_>, deadline: Instant) -> Result<Trial, Miss> {
         let (variant, is_active) = self.follow(order, deadline)?;
         let build = self.experiment.compilation().build(&variant)?;
-        let dynamic = self.executed(&build, bar.map(|bar| bar.0), deadline)?;
-        let mut reading = Reading::new(Cost { size: build.size, executed: dynamic }, None);
-        let mut guess = Guess::default();
-        if self.goal.has(Figure::Cycles) {
-            guess = self.guess_cycles(&variant, dynamic)?;
-            if bar.is_some_and(|bar| guess.is_above(bar.1)) {
-                return Err(Miss::NotRun);
-            }
-            reading.cycles = Some(self.cycles(&variant, deadline)?);
+        let executed = self.executed(&build, bar.map(|bar| bar.0), deadline)?;
+        let guess = self.guess_cycles(&variant, executed)?;
+        if bar.is_some_and(|bar| guess.is_above(bar.1)) {
+            return Err(Miss::NotRun);
         }
+        let reading = self.reading(&variant, Cost { size: build.size, executed }, deadline)?;
         Ok(Trial { reading, guess, is_active })
+    }
+
+    /// Adds to `cost` what the goal needs of the figures that depend on the layout.
+    fn reading(&self, variant: &Variant, cost: Cost, deadline: Instant) -> Result<Reading, Miss> {
+        let size = if self.goal.has(Figure::Static) { self.size(variant)? } else { cost.size };
+        let cycles = self.goal.has(Figure::Cycles).then(|| self.cycles(variant, deadline));
+        Ok(Reading::new(Cost { size, ..cost }, cycles.transpose()?))
+    }
+
+    /// The static count with the padding between functions, which a quick build lacks.
+    fn size(&self, variant: &Variant) -> Result<u64, Miss> {
+        if let Some(known) = self.sizes.get(&variant.fingerprint) {
+            return Ok(*known);
+        }
+        let linked = self.experiment.compilation().build_in_place(variant)?;
+        let size = linked.assembled_size().unwrap_or(0);
+        self.sizes.insert(variant.fingerprint, size);
+        Ok(size)
     }
 
     fn follow(&self, order: &[PassId], deadline: Instant) -> Result<(Variant, Vec<bool>), Miss> {
@@ -281,7 +295,7 @@ impl<'a> Trials<'a> {
 
     /// Supposes that all `executed` instructions go at the pace of the first few.
     fn guess_cycles(&self, variant: &Variant, executed: u64) -> Result<Guess, Miss> {
-        if executed < LONG_RUN {
+        if executed < LONG_RUN || !self.goal.has(Figure::Cycles) {
             return Ok(Guess(None));
         }
         let (cycles, _) = self.time(variant, TIMING_SAMPLE)?;
@@ -328,4 +342,27 @@ impl Guess {
 fn is_worth_running(build: &Build, bar: &Reading) -> bool {
     let period = (bar.dynamic / LONG_RUN).max(1);
     build.size < bar.size.unwrap_or(0) || (build.fingerprint as u64).is_multiple_of(period)
+}
+
+#[cfg(test)]
+mod tests {
+    use phasefuzz_back::Faults;
+
+    use super::*;
+    use crate::builtin::BuiltIn;
+    use crate::tune::search::FOREVER;
+
+    #[test]
+    fn the_figures_of_a_search_include_the_padding_between_functions() {
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../../bench/lz77.c");
+        let mut subject = BuiltIn::new(Faults::NONE);
+        let order = subject.enlist_named(&["align".into()]).unwrap();
+        let specimen = Specimen::from_file(path.as_ref(), &Default::default(), subject.runtime());
+        let contestant = Contestant { specimen: Arc::new(specimen.unwrap()), expected: None };
+        let goal = Goal(Figure::ALL.into());
+        let trials = Trials::start(&subject, &contestant, &goal, &Core::DEFAULT).unwrap();
+        let trial = trials.attempt(&order, None, Instant::now() + FOREVER).unwrap();
+        assert_eq!(trial.is_active, [true]);
+        assert_eq!(trial.reading, trials.verify(&order).unwrap());
+    }
 }
