@@ -97,14 +97,14 @@ impl Suite {
             (&o2, &self.gcc("-O2 -fno-inline")?, DYNAMIC),
             (&o2, &gcc, DYNAMIC),
             (&o2, &gcc, CYCLES),
-            (&self.ours(&level("Os")?)?, &self.gcc("-Os -fno-inline")?, STATIC),
+            (&self.ours(&level("Os")?)?, &self.gcc("-Os")?, STATIC),
         ]
         .map(|(ours, theirs, figure)| {
             ours.iter().zip(theirs).map(|(a, b)| figure(a) / figure(b)).collect::<Vec<_>>()
         });
         let mut table = table(
             "ours / GCC's",
-            &["run, -O2 -fno-inline", "run, -O2", "cycles, -O2", "size, -Os -fno-inline"],
+            &["run, -O2 -fno-inline", "run, -O2", "cycles, -O2", "size, -Os"],
         );
         for (index, row) in o2.iter().enumerate() {
             table.row(
