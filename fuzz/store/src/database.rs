@@ -17,6 +17,7 @@ use phasefuzz_harness::sweep::{Checkpoint, Outcome, Remainder};
 use rusqlite::{Connection, OpenFlags};
 use serde::de::DeserializeOwned;
 use serde_json::to_string as json;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::StoreError;
 
@@ -63,8 +64,25 @@ fn fill(path: &Path, setup: &Setup, shard: Shard, checkpoint: &Checkpoint) -> Fa
         json(&summary.scorecard)?,
         remainder,
     );
-    connection.execute("INSERT INTO sweep VALUES (?, ?, ?, ?, ?, ?)", row)?;
+    connection.execute("INSERT INTO sweep VALUES (?, ?, ?, ?, ?, ?, NULL)", row)?;
+    connection.execute("UPDATE sweep SET digest = ?", [digest(&connection)?])?;
     Ok(connection.execute_batch("COMMIT")?)
+}
+
+/// SQLite keeps no checksums, and one changed digit would still be JSON.
+fn digest(connection: &Connection) -> Fallible<String> {
+    let query = "SELECT concat_ws(char(10), setup, shard, summary, tallies, scorecard, remainder)
+                 FROM sweep";
+    let columns: String = connection.query_one(query, (), |row| row.get(0))?;
+    Ok(format!("{:016x}", xxh3_64(columns.as_bytes())))
+}
+
+fn check_digest(connection: &Connection) -> Fallible<()> {
+    if !connection.column_exists(None, "sweep", "digest")? {
+        return Ok(());
+    }
+    let stored: String = connection.query_one("SELECT digest FROM sweep", (), |row| row.get(0))?;
+    if stored == digest(connection)? { Ok(()) } else { Err("its checksum is wrong".into()) }
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> Fallible<Connection> {
@@ -103,7 +121,10 @@ impl<'a> Database<'a> {
             value.map_err(StoreError::damaged(&path))
         };
         match (pragma("application_id")?, pragma("user_version")?) {
-            (APPLICATION, 1..=FORMAT) => Ok(Some(Database { folder, connection })),
+            (APPLICATION, 1..=FORMAT) => {
+                check_digest(&connection).map_err(StoreError::damaged(&path))?;
+                Ok(Some(Database { folder, connection }))
+            }
             (APPLICATION, format @ 1..) => Err(StoreError::Newer { path, format }),
             _ => Err(StoreError::damaged(&path)("it has no format number of phasefuzz")),
         }

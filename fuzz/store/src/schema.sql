@@ -5,7 +5,8 @@ CREATE TABLE sweep (
     summary TEXT NOT NULL,   -- coverage, findings, and the effects of passes
     tallies TEXT NOT NULL,   -- for each cause, what it takes to merge shards
     scorecard TEXT NOT NULL,
-    remainder TEXT           -- what `--resume` has yet to do; NULL once the sweep is finished
+    remainder TEXT,          -- what `--resume` has yet to do; NULL once the sweep is finished
+    digest TEXT              -- XXH3 of the other columns; a store without this column is not checked
 );
 
 CREATE VIEW findings AS
