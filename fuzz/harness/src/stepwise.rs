@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
 use phasefuzz_asm::{self as asm, Source};
 use phasefuzz_back::finalize::{FinalizeError, finalize};
@@ -76,8 +77,10 @@ pub fn load(
 fn load_ir(path: &Path) -> Result<Program, StepwiseError> {
     let refused = |cause: &dyn ToString| StepwiseError::Input(path.into(), cause.to_string());
     let text = files::read_text(path).map_err(LoadError::from)?;
-    let program = text.parse().map_err(|cause| refused(&cause))?;
+    let mut program: Program = text.parse().map_err(|cause| refused(&cause))?;
     back::verify_program(&program).map_err(|cause| refused(&cause))?;
+    // Analyses keep a row for each number up to the highest, and people leave gaps.
+    program.functions.iter_mut().for_each(|function| Arc::make_mut(function).canonicalize());
     Ok(program)
 }
 

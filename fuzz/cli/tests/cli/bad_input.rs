@@ -63,6 +63,20 @@ fn what_judges_c_refuses_assembly_and_an_empty_file() {
 }
 
 #[test]
+fn ir_whose_data_cannot_be_laid_out_is_refused() {
+    let sandbox = Sandbox::new();
+    for (data, words) in [
+        ("8, 8\n.address 4, 0(@g)", "past its size"),
+        ("2, 1\n.ascii \"abc\"", "past its size"),
+        ("16, 8\n.address 4, 0(@g)\n.address 0, 0(@g)", "overlap"),
+        ("8, 0", "no power of two"),
+    ] {
+        sandbox.write("x.ir", format!(".data @g, {data}"));
+        sandbox.run("cc x.ir").assert_says(2, words);
+    }
+}
+
+#[test]
 fn reduce_tells_an_artifact_from_c_without_an_extension() {
     let sandbox = Sandbox::new();
     sandbox.write("sum", SUM);
@@ -184,6 +198,12 @@ fn a_damaged_store_is_named_and_left_as_it_is() {
     sandbox.write("x.c", SUM);
     sandbox.json("sweep x.c --passes dce", 0);
     let store = sandbox.path("phasefuzz-out/sweep-0001/results.sqlite");
+    let mut bytes = fs::read(&store).unwrap();
+    let count = br#""programs":1,"skipped""#;
+    let at = bytes.windows(count.len()).position(|it| it == count).unwrap();
+    bytes[at + r#""programs":"#.len()] = b'7';
+    fs::write(&store, bytes).unwrap();
+    sandbox.run("report").assert_says(2, "its checksum is wrong");
     for length in [6000, 100, 0] {
         File::options().write(true).open(&store).unwrap().set_len(length).unwrap();
         for args in ["report", "sweep x.c --passes dce --resume"] {

@@ -88,6 +88,14 @@ fn the_deepest_nesting_that_is_accepted_fits_the_stack() {
 }
 
 #[test]
+fn a_high_register_number_in_ir_costs_no_memory() {
+    let sandbox = Sandbox::new();
+    let body = "li v16000000, 7\nmv a0, v16000000\nret";
+    sandbox.write("x.ir", format!(".function @main() -> (a0.w)\nentry:\n{body}"));
+    sandbox.run_within(MEBIBYTES, "cc x.ir -O2").assert_says(0, "li a0, 7");
+}
+
+#[test]
 fn a_huge_file_is_refused_unread() {
     let sandbox = Sandbox::new();
     File::create(sandbox.path("x.c")).unwrap().set_len(1 << 32).unwrap();
