@@ -209,6 +209,11 @@ impl Plan {
         self.orders != Some(Orders::Closure)
     }
 
+    /// Whether the user left the kind of orders open.
+    pub(crate) fn is_default_mix(&self) -> bool {
+        self.orders.is_none()
+    }
+
     /// The role of generated program number `index`.
     pub fn role_of_generated(&self, index: u64) -> Role {
         if self.score_every > 0 && index % self.score_every == FIRST_STUDIED % self.score_every {

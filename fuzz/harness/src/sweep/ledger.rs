@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{Examined, Listener, Search, Sweep};
-use crate::graph::Progress;
+use crate::graph::{Budget, Progress};
 use crate::report::Known;
 use crate::shard::Shard;
 
@@ -54,6 +54,8 @@ pub(super) struct Course<'a> {
     pub shard: Shard,
     /// Failures at which `--fail-fast` does not stop.
     pub known: &'a Known,
+    /// The bytes that all graphs have to share.
+    pub memory: u64,
     pub listener: &'a dyn Listener,
 }
 
@@ -75,6 +77,8 @@ struct Leg<'a, 'b> {
     /// The round at which the next leg starts.
     limit: u64,
     clock: Option<Clock>,
+    /// How many threads take programs of their own.
+    width: usize,
 }
 
 /// The time for generated programs, of which an earlier process may have spent some.
@@ -100,13 +104,26 @@ impl Course<'_> {
         let spent_before = position.spent;
         let ledger =
             Mutex::new(Ledger { search, position, dealt: 0, held: BTreeMap::new(), witness });
-        let leg = |limit, clock| Leg { course: self, ledger: &ledger, end, limit, clock }.run();
-        leg(self.shard.share_of(self.sweep.files.len() as u64), None);
+        let leg = |limit, clock, width| {
+            Leg { course: self, ledger: &ledger, end, limit, clock, width }.run();
+        };
+        let full_graphs = self.room_for_full_graphs();
+        leg(self.shard.share_of(self.sweep.files.len() as u64), None, full_graphs);
         let time = self.sweep.generation.and_then(|generation| generation.time);
-        leg(rounds, time.map(|allowed| Clock { started: Instant::now(), spent_before, allowed }));
+        let clock = time.map(|allowed| Clock { started: Instant::now(), spent_before, allowed });
+        // By default a generated program gets few orders, so its graph stays far below the budget.
+        leg(rounds, clock, if self.sweep.plan.is_default_mix() { usize::MAX } else { full_graphs });
         let mut search = ledger.into_inner().expect("no thread panics with the ledger").search;
         search.summary.complete &= end.load(Relaxed) == rounds;
         search
+    }
+
+    /// How many graphs can reach their budget at once, with a quarter of the memory to spare.
+    fn room_for_full_graphs(&self) -> usize {
+        match self.sweep.examiner.budget {
+            Budget::Memory(bytes) => (self.memory / 4 * 3 / bytes.max(1)).max(1) as usize,
+            Budget::States(_) => usize::MAX,
+        }
     }
 
     fn stops_at(&self, examined: &Examined) -> bool {
@@ -117,8 +134,10 @@ impl Course<'_> {
 impl<'b> Leg<'_, 'b> {
     fn run(&self) {
         while self.next_round(&self.ledger()).is_some() {
-            rayon::broadcast(|_| {
-                while let Some(round) = self.deal() {
+            rayon::broadcast(|thread| {
+                while thread.index() < self.width
+                    && let Some(round) = self.deal()
+                {
                     let examined = self.examine(round);
                     self.enter(round, examined);
                 }
@@ -148,7 +167,7 @@ impl<'b> Leg<'_, 'b> {
     }
 
     fn examine(&self, round: u64) -> Examined {
-        let Course { sweep, shard, known, listener } = *self.course;
+        let Course { sweep, shard, known, listener, .. } = *self.course;
         // Until the walk ends, nothing says whether a failure is a known one.
         let stops_within = sweep.fail_fast && known.is_empty();
         let is_wanted = |progress: &Progress| {
@@ -196,6 +215,7 @@ mod tests {
     use crate::threads;
 
     const HOUR: Duration = Duration::from_secs(3600);
+    const MEMORY: u64 = 8 << 30;
 
     /// Runs a sweep of no passes, changed by `edit`, on two threads.
     fn run(
@@ -216,8 +236,13 @@ mod tests {
         };
         edit(&mut sweep);
         let search = Search { summary: sweep.empty_summary(), groups: Groups::default() };
-        let course =
-            Course { sweep: &sweep, shard: Shard::WHOLE, known: &Known::default(), listener };
+        let course = Course {
+            sweep: &sweep,
+            shard: Shard::WHOLE,
+            known: &Known::default(),
+            memory: MEMORY,
+            listener,
+        };
         let pool = threads::pool(NonZeroUsize::new(2)).unwrap();
         pool.install(|| course.run(search, position, witness))
     }
@@ -266,6 +291,28 @@ mod tests {
             assert_eq!(run(edit, Position::default(), &laggard, witness).summary.skipped, count);
             assert!(laggard.done_meanwhile.into_inner() <= lead + 2);
         }
+    }
+
+    /// The threads on which programs ended.
+    #[derive(Default)]
+    struct Takers(Mutex<BTreeSet<Option<usize>>>);
+
+    impl Listener for Takers {
+        fn advanced(&self, _: u64, _: u64) {
+            self.0.lock().unwrap().insert(rayon::current_thread_index());
+            sleep(Duration::from_millis(1));
+        }
+    }
+
+    #[test]
+    fn no_more_graphs_are_begun_than_memory_holds() {
+        let takers = Takers::default();
+        let edit = |sweep: &mut Sweep<'_>| {
+            sweep.files = vec!["absent.c".into(); 50];
+            sweep.examiner.budget = Budget::Memory(MEMORY / 2);
+        };
+        assert_eq!(run(edit, Position::default(), &takers, &mut |_, _| true).summary.skipped, 50);
+        assert_eq!(takers.0.into_inner().unwrap().len(), 1);
     }
 
     #[test]

@@ -1,10 +1,11 @@
 //! A sweep: files and then generated programs, examined in parallel and summed.
 //!
-//! Each thread takes the next program, so there are never more graphs in memory than threads. A
-//! thread with no program left helps with the graphs of the others. The [`ledger`] deals the
-//! programs and sums the results, and a [`Recording`] saves where it stands.
+//! Each thread takes the next program, so there are never more graphs than threads, or than
+//! [`memory`] holds. A thread with no program helps with the graphs of the others. The [`ledger`]
+//! deals the programs and sums the results, and a [`Recording`] saves where it stands.
 
 mod ledger;
+mod memory;
 mod recording;
 
 use std::path::PathBuf;
@@ -104,8 +105,13 @@ impl Sweep<'_> {
     /// Examines the programs on the current thread pool, and neither reduces nor saves anything.
     pub fn search(&self, listener: &dyn Listener) -> Search {
         let search = Search { summary: self.empty_summary(), groups: Groups::default() };
-        let course =
-            Course { sweep: self, shard: Shard::WHOLE, known: &Known::default(), listener };
+        let course = Course {
+            sweep: self,
+            shard: Shard::WHOLE,
+            known: &Known::default(),
+            memory: memory::available(),
+            listener,
+        };
         course.run(search, Position::default(), &mut |_, _| true)
     }
 

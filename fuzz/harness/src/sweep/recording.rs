@@ -96,8 +96,13 @@ impl Sweep<'_> {
         let mut recorder = Recorder::new(recording, summary.seconds);
         let mut search = self.unshelve(summary, groups);
         if let Some(position) = position {
-            let course =
-                Course { sweep: self, shard: recording.shard, known: recording.known, listener };
+            let course = Course {
+                sweep: self,
+                shard: recording.shard,
+                known: recording.known,
+                memory: super::memory::available(),
+                listener,
+            };
             search = recorder.search(&course, search, position)?;
             tallies = search.groups.tallies();
             recorder.fold_combinations(&mut search.groups)?;
