@@ -17,4 +17,4 @@ mod verify;
 pub use fault::{Fault, Faults};
 pub use lower::lower;
 pub use names::UnknownName;
-pub use verify::{Invalid, verify, verify_program};
+pub use verify::{Invalid, verify, verify_data, verify_program};

@@ -16,14 +16,14 @@ use cranelift_entity::EntityRef;
 use phasefuzz_isa::{self as isa, Format, Op};
 
 use crate::ir::{
-    Address, Base, BlockId, Call, Callee, Class, Frame, Function, Kind, Module, Object, Program,
-    Reg, RegSet, SlotRole, SymbolId, Terminator,
+    Address, Base, BlockId, Call, Callee, Class, Data, Frame, Function, Kind, Module, Object,
+    Program, Reg, RegSet, Relocation, SlotRole, SymbolId, Terminator,
 };
 
 /// A rule that a function breaks, and where.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub struct Invalid {
-    /// The function's name.
+    /// The name of the function, or of the global.
     pub function: String,
     /// The block, and the position in it, unless the fault is in the function as a whole.
     pub place: Option<(BlockId, usize)>,
@@ -44,6 +44,25 @@ impl fmt::Display for Invalid {
 /// Checks every function of a program.
 pub fn verify_program(program: &Program) -> Result<(), Invalid> {
     program.functions.iter().try_for_each(|function| verify(function, &program.module))
+}
+
+/// Checks that each global holds its initial value. Only IR that people wrote can fail this.
+pub fn verify_data(module: &Module) -> Result<(), Invalid> {
+    module.globals().try_for_each(|(id, data)| {
+        let function = module.symbols[id].name.to_string();
+        layout(data).map_err(|problem| Invalid { function, place: None, problem })
+    })
+}
+
+fn layout(data: &Data) -> Check {
+    let after = |start, it: &Relocation| it.offset.checked_add(8).filter(|_| it.offset >= start);
+    let end = data.relocations.iter().try_fold(0, after);
+    match end.map(|end| end.max(data.bytes.len() as u64)) {
+        None => Err("its addresses overlap or are out of order"),
+        Some(end) if end > data.size => Err("its contents go past its size"),
+        _ if !data.align.is_power_of_two() => Err("its alignment is no power of two"),
+        _ => Ok(()),
+    }
 }
 
 /// Checks one function.

@@ -78,7 +78,8 @@ fn load_ir(path: &Path) -> Result<Program, StepwiseError> {
     let refused = |cause: &dyn ToString| StepwiseError::Input(path.into(), cause.to_string());
     let text = files::read_text(path).map_err(LoadError::from)?;
     let mut program: Program = text.parse().map_err(|cause| refused(&cause))?;
-    back::verify_program(&program).map_err(|cause| refused(&cause))?;
+    let verdict = back::verify_program(&program).and(back::verify_data(&program.module));
+    verdict.map_err(|cause| refused(&cause))?;
     // Analyses keep a row for each number up to the highest, and people leave gaps.
     program.functions.iter_mut().for_each(|function| Arc::make_mut(function).canonicalize());
     Ok(program)

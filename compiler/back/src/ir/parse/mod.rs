@@ -202,17 +202,5 @@ fn data(
         }
         line.end()?;
     }
-    check_layout(&data).map_err(|problem| heading.error(problem))?;
     Ok(data)
-}
-
-fn check_layout(data: &Data) -> std::result::Result<(), &'static str> {
-    let after = |start, it: &Relocation| it.offset.checked_add(8).filter(|_| it.offset >= start);
-    let end = data.relocations.iter().try_fold(0, after);
-    match end.map(|end| end.max(data.bytes.len() as u64)) {
-        None => Err("its addresses overlap or are out of order"),
-        Some(end) if end > data.size => Err("its contents go past its size"),
-        _ if !data.align.is_power_of_two() => Err("its alignment is no power of two"),
-        _ => Ok(()),
-    }
 }
