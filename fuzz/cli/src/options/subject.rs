@@ -1,9 +1,11 @@
 //! Choosing the compiler under test.
 
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::ensure;
 use phasefuzz_harness::choice::Choice;
+use phasefuzz_harness::files::FileError;
 use phasefuzz_harness::outside::{Definition, Template};
 use phasefuzz_harness::program::Runtime;
 
@@ -60,6 +62,10 @@ pub struct SubjectOptions {
 impl SubjectOptions {
     /// The compilers: those of `--cc`, then those of `--subject`. Faults and the core are left open.
     pub fn choice(&self) -> anyhow::Result<Choice> {
+        // Generated programs need none of these, so a mistyped one could go unnoticed.
+        for file in self.prelude.iter().chain(&self.link) {
+            fs::metadata(file).map_err(FileError::during("read", file))?;
+        }
         let mut outside = Vec::new();
         for command in &self.cc {
             outside.push(Definition::of_command(command.clone(), &outside));

@@ -111,6 +111,17 @@ fn a_file_in_another_encoding_is_named_with_the_remedy() {
 }
 
 #[test]
+fn a_script_with_crlf_and_a_missing_runtime_are_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x.c", SUM);
+    let script = r"printf '#!/bin/sh\r\ncat\r\n' > pass; chmod +x pass";
+    sandbox
+        .shell(&format!("{script}; phasefuzz cc x.c --pass-cmd x=./pass"))
+        .assert_says(2, "CRLF");
+    sandbox.run("sweep --random 1 --link absent.c").assert_says(2, "cannot read absent.c");
+}
+
+#[test]
 fn a_mistyped_key_feature_or_level_gets_the_nearest() {
     let sandbox = Sandbox::new();
     sandbox.write("x.c", SUM);

@@ -2,7 +2,7 @@
 //!
 //! Its streams are files and not pipes, so a child that leaves a process behind holds nothing up.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
@@ -56,7 +56,7 @@ pub(super) fn run(
             started = scratch.spawn(&mut command, timeout);
         }
     }
-    let mut child = started?;
+    let mut child = started.map_err(|error| explained(error, program))?;
     // Until the child is reaped, no other process can get the number of its group.
     let has_ended = WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT;
     while waitid(Id::Pid(pid_of(&child)), has_ended) == Err(Errno::EINTR) {}
@@ -72,6 +72,14 @@ pub(super) fn run(
         (None, None) => Ending::Exited(status.code().unwrap_or_default() as u8),
     };
     Ok(Finished { ending, stdout: fs::read(output)?, stderr: fs::read(errors)? })
+}
+
+/// The system also calls a script missing when it is the interpreter that is.
+fn explained(error: io::Error, program: &OsStr) -> io::Error {
+    if error.kind() != ErrorKind::NotFound || which::which(program).is_err() {
+        return error;
+    }
+    io::Error::other("its interpreter is missing; if it is a script, check its `#!` line for CRLF")
 }
 
 /// What the command did, as the rest of a sentence about it.
