@@ -106,9 +106,15 @@ impl<'a> Trials<'a> {
         goal: &'a Goal,
         core: &'a Core,
     ) -> Result<Trials<'a>, NoBaseline> {
-        let started = Instant::now();
+        let mut started = Instant::now();
         let experiment = contestant.experiment(subject)?;
         let executed = experiment.baseline_cost().executed;
+        // Compiling may have taken most of that time, so a short run is timed by itself.
+        if (1..LEAST_FUEL).contains(&executed) {
+            let build = experiment.compilation().build(experiment.baseline())?;
+            started = Instant::now();
+            experiment.judge().check(&build.executable)?;
+        }
         Ok(Trials {
             contestant,
             experiment,
