@@ -81,9 +81,11 @@ class Parser:
             self.emit(f"label {end}")
         else:
             if self.take("int"):
-                variable = self.declare()
-                if self.take("="):
-                    self.emit("copy", self.expression(), result=variable)
+                while self.tokens[-1] != ";":
+                    variable = self.declare()
+                    if self.take("="):
+                        self.emit("copy", self.expression(), result=variable)
+                    self.take(",")
             elif self.take("return"):
                 self.emit("return", 0 if self.tokens[-1] == ";" else self.expression())
             elif self.tokens[-1] != ";":

@@ -272,15 +272,15 @@ impl Target {
         let values: Values = tools::find(&definition.tools, definition.tools_in.as_deref())?;
         let absolute =
             |path: &PathBuf| path.canonicalize().map_err(FileError::during("read", path));
-        let plugins = definition.plugins.iter().map(absolute).collect::<Result<Vec<_>, _>>()?;
+        let all = |paths: &[PathBuf]| paths.iter().map(absolute).collect::<Result<Vec<_>, _>>();
         let is_linked_here = definition.build.is_none() && definition.run.is_none();
         let runtime =
             definition.link.iter().filter(|_| is_linked_here).map(|path| assembly_of(path));
         Ok(Target {
             runner: Runner::new(definition.timeout.unwrap_or(DEFAULT_TIMEOUT)),
             values: (values.with_each("options", &definition.options))
-                .with_each("plugin", plugins)
-                .with_each("link", &definition.link),
+                .with_each("plugin", all(&definition.plugins)?)
+                .with_each("link", all(&definition.link)?),
             build: definition.build.clone(),
             run: definition.run.clone(),
             consistency: Default::default(),

@@ -12,7 +12,7 @@ const BUILD: &str = "riscv64-linux-gnu-gcc -static {in} {link} -lm -o {out}";
 const RUN: &str = "qemu-riscv64 {out}";
 
 impl OutsideSubject {
-    /// One line that takes the C in `file` through `steps` and runs it, in the current folder.
+    /// One line that takes the C in `file` through `steps` and runs it, in the folder that holds it.
     pub(super) fn shell_commands(&self, steps: &[Step], std: Std, file: &str) -> String {
         let stem = Path::new(file).file_stem().unwrap_or_default().to_string_lossy();
         let (mut lines, mut input) = (Vec::new(), format!("./{file}"));
@@ -31,14 +31,14 @@ impl OutsideSubject {
             input = output;
         }
         let run = run.unwrap_or_else(|| standard(RUN));
-        lines.push(shell_line(&run.fill(&values.clone().with("out", input))));
+        lines.push(shell_line(&run.anchored().fill(&values.clone().with("out", input))));
         lines.join(" && ")
     }
 }
 
 fn redirected(template: &Template, values: &Values, input: &str, output: &str) -> String {
     let mut line =
-        shell_line(&template.fill(&values.clone().with("in", input).with("out", output)));
+        shell_line(&template.anchored().fill(&values.clone().with("in", input).with("out", output)));
     for (place, arrow, file) in [("in", '<', input), ("out", '>', output)] {
         if !template.mentions(place) {
             line = format!("{line} {arrow} {}", shell_line(&[file.into()]));

@@ -59,10 +59,29 @@ impl Template {
         self.words.iter().any(|it| it.contains(&place(name)) && it.contains(char::is_whitespace))
     }
 
+    /// The same command for any folder: the files that it names get absolute paths.
+    pub(super) fn anchored(&self) -> Template {
+        let anchor = |(index, word): (usize, &String)| match absolute_file(word) {
+            // A program without a slash is found on PATH.
+            Some(path) if index > 0 || word.contains('/') => path,
+            _ if word.contains(' ') => {
+                let in_script = |it: &str| absolute_file(it).map_or(it.into(), |path| shell_line(&[path.into()]));
+                word.split(' ').map(in_script).collect::<Vec<_>>().join(" ")
+            }
+            _ => word.clone(),
+        };
+        Template { text: self.text.clone(), words: self.words.iter().enumerate().map(anchor).collect() }
+    }
+
     /// The program and its arguments. Braces that name no place stay.
     pub fn fill(&self, values: &Values) -> Vec<OsString> {
         self.words.iter().flat_map(|word| values.fill(word)).collect()
     }
+}
+
+fn absolute_file(word: &str) -> Option<String> {
+    let path = std::path::absolute(word).ok().filter(|path| path.is_file())?;
+    path.into_os_string().into_string().ok()
 }
 
 fn place(name: &str) -> String {
