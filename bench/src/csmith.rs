@@ -1,4 +1,4 @@
-//! Csmith with its default options, as a source of programs.
+//! Csmith as a source of programs.
 
 use std::time::Duration;
 
@@ -9,10 +9,13 @@ use phasefuzz_crosscheck::{Scratch, Tool, children_cpu_time};
 pub const HEADERS: &str = "/usr/include/csmith";
 
 /// The program of `seed`, and the CPU time that Csmith took to write it.
-pub fn generate(seed: u64) -> Result<(Vec<u8>, Duration)> {
+pub fn generate(seed: u64, options: &[&str]) -> Result<(Vec<u8>, Duration)> {
     // Csmith leaves a file in its working folder.
     let (scratch, before) = (Scratch::new()?, children_cpu_time());
-    let text =
-        Tool::CSMITH.args(["--seed", &seed.to_string()]).current_dir(scratch.path()).succeed()?;
+    let text = Tool::CSMITH
+        .args(["--seed", &seed.to_string()])
+        .args(options)
+        .current_dir(scratch.path())
+        .succeed()?;
     Ok((text, children_cpu_time() - before))
 }

@@ -118,7 +118,7 @@ fn timed<T>(work: impl FnOnce() -> T) -> (T, Duration) {
 }
 
 fn load_csmith(seed: u64) -> Result<PeerProgram> {
-    let (text, writing) = csmith::generate(seed)?;
+    let (text, writing) = csmith::generate(seed, &[])?;
     let options =
         front::Options { include_dirs: vec![csmith::HEADERS.into()], ..Default::default() };
     let (specimen, reading) = timed(|| {

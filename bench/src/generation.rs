@@ -12,6 +12,7 @@ use phasefuzz_harness::generator::{self, Options};
 use phasefuzz_render::{Align, Table, grouped};
 
 use crate::csmith;
+use crate::peers::{Headline, Target};
 
 /// We write this many lines in all at each size.
 const LINES: usize = 600_000;
@@ -37,8 +38,10 @@ impl Batch {
     }
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let programs = (1..=args.csmith_programs).map(csmith::generate).collect::<Result<Vec<_>>>()?;
+pub fn run(args: Args) -> Result<Vec<Headline>> {
+    let programs = (1..=args.csmith_programs)
+        .map(|seed| csmith::generate(seed, &[]))
+        .collect::<Result<Vec<_>>>()?;
     let (texts, times): (_, Vec<Duration>) = programs.into_iter().unzip();
     let peer = Batch { texts, cpu: times.iter().sum() };
     let peer_rate = peer.tokens_a_second();
@@ -58,10 +61,20 @@ pub fn run(args: Args) -> Result<()> {
         ]);
     };
     add_row("csmith".into(), &peer);
-    for size in SIZES {
-        add_row(format!("phasefuzz gen --size {size}"), &ours(size));
+    let batches = SIZES.map(|size| (size, ours(size)));
+    for (size, batch) in &batches {
+        add_row(format!("phasefuzz gen --size {size}"), batch);
     }
-    Ok(write!(io::stdout(), "{table}")?)
+    writeln!(io::stdout(), "{table}")?;
+    let per_million = |rate: f64| Duration::from_secs_f64(1e6 / rate);
+    let line = |(_, batch): &(usize, Batch)| Headline {
+        work: "a million tokens generated".into(),
+        peer: "Csmith",
+        ours: per_million(batch.tokens_a_second()),
+        theirs: per_million(peer_rate),
+        target: Target::Faster(20.0),
+    };
+    Ok(batches.iter().filter(|it| it.0 == Options::DEFAULT_SIZE).map(line).collect())
 }
 
 fn ours(size: usize) -> Batch {

@@ -1,21 +1,29 @@
 //! Benchmarks of phasefuzz beside its peers. Each is one file with an `Args` and a `run`.
 
 mod cases;
+mod compiling;
 mod csmith;
 mod detection;
+mod fresh;
 mod generation;
 mod llvm;
 mod mutants;
 mod neighbours;
 mod optimiser;
 mod orders;
+mod peers;
 mod reduction;
 mod scaling;
 mod simulation;
 mod usual_loop;
 
+use std::io::{self, Write};
+
+use anyhow::Result;
 use clap::Parser;
 use phasefuzz_harness::threads;
+
+use crate::peers::Headline;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -23,6 +31,14 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 /// Measures phasefuzz and a peer side by side, in one run.
 #[derive(Parser)]
 enum Benchmark {
+    /// The whole table of speed, from each benchmark that has a peer and a target
+    Peers,
+    /// Fresh programs checked at -O0 and -O2, beside Csmith, GCC and QEMU
+    Fresh(fresh::Args),
+    /// `cc` and `run`, beside GCC and TCC
+    Compiling,
+    /// Sweeps on two threads, beside one
+    Threads,
     /// Distinct programs checked a second, beside `opt | llc | ld | qemu`
     Orders(orders::Args),
     /// Every order of eight LLVM passes, beside running each
@@ -45,17 +61,38 @@ enum Benchmark {
     Simulation(simulation::Args),
 }
 
-fn main() -> anyhow::Result<()> {
-    threads::on_large_stack(|| match Benchmark::parse() {
-        Benchmark::Orders(args) => orders::run(args),
-        Benchmark::Llvm(args) => llvm::run(args),
-        Benchmark::Detection(args) => detection::run(args),
-        Benchmark::Generation(args) => generation::run(args),
-        Benchmark::Reduction(args) => reduction::run(args),
-        Benchmark::Cases(args) => cases::run(args),
-        Benchmark::Mutants(args) => mutants::run(args),
-        Benchmark::Optimiser(args) => optimiser::run(args),
-        Benchmark::Scaling(args) => scaling::run(args),
-        Benchmark::Simulation(args) => simulation::run(args),
-    })?
+impl Benchmark {
+    /// Prints its details, and gives its lines of the table of speed.
+    fn run(self) -> Result<Vec<Headline>> {
+        let without_lines = |()| Vec::new();
+        match self {
+            Benchmark::Peers => {
+                let run =
+                    |args: &&[&str]| Benchmark::parse_from([&["peers"], *args].concat()).run();
+                let all = peers::BENCHMARKS.iter().map(run).collect::<Result<Vec<_>>>()?;
+                Ok(all.into_iter().flatten().collect())
+            }
+            Benchmark::Fresh(args) => fresh::run(args),
+            Benchmark::Compiling => compiling::run(),
+            Benchmark::Threads => orders::threads(),
+            Benchmark::Orders(args) => orders::run(args),
+            Benchmark::Generation(args) => generation::run(args),
+            Benchmark::Reduction(args) => reduction::run(args),
+            Benchmark::Simulation(args) => simulation::run(args),
+            Benchmark::Llvm(args) => llvm::run(args).map(without_lines),
+            Benchmark::Detection(args) => detection::run(args).map(without_lines),
+            Benchmark::Cases(args) => cases::run(args).map(without_lines),
+            Benchmark::Mutants(args) => mutants::run(args).map(without_lines),
+            Benchmark::Optimiser(args) => optimiser::run(args).map(without_lines),
+            Benchmark::Scaling(args) => scaling::run(args).map(without_lines),
+        }
+    }
+}
+
+fn main() -> Result<()> {
+    let headlines = threads::on_large_stack(|| Benchmark::parse().run())?;
+    if !headlines.is_empty() {
+        write!(io::stdout(), "{}", peers::table(&headlines))?;
+    }
+    Ok(())
 }

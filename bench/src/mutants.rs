@@ -77,7 +77,7 @@ impl Score {
 
 pub fn run(args: Args) -> Result<()> {
     let ours = |seed| Ok(generator::from_seed(seed, &Default::default()).source().into());
-    let csmith = |seed| Ok(csmith::generate(seed)?.0);
+    let csmith = |seed| Ok(csmith::generate(seed, &[])?.0);
     let mut scores = vec![("phasefuzz", score(&args, ours)?)];
     if !args.no_csmith {
         scores.push(("Csmith", score(&args, csmith)?));

@@ -14,6 +14,8 @@ use phasefuzz_harness::subject::{PassId, Subject};
 use phasefuzz_harness::{files, threads};
 use phasefuzz_render::{Align, Table};
 
+use crate::peers::geometric_mean;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The programs
@@ -44,11 +46,6 @@ fn level(name: &str) -> Result<Order> {
 
 fn without(order: &Order, names: &[&str]) -> Order {
     Order(order.0.iter().copied().filter(|step| !names.contains(&step.pass.name)).collect())
-}
-
-fn geometric_mean(ratios: impl ExactSizeIterator<Item = f64>) -> f64 {
-    let count = ratios.len() as f64;
-    (ratios.map(f64::ln).sum::<f64>() / count).exp()
 }
 
 fn table(first: &str, others: &[&str]) -> Table {

@@ -6,10 +6,10 @@
 use std::fs;
 use std::io::{self, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Error, Result, bail, ensure};
+use anyhow::{Error, Result, bail, ensure};
 use phasefuzz_crosscheck::{End, Scratch, Tool, all_cpu_time, children_cpu_time};
 use phasefuzz_harness::back::Fault;
 use phasefuzz_harness::back::passes::Order;
@@ -22,6 +22,7 @@ use phasefuzz_render::{Align, Table};
 
 use crate::cases::{Size, median};
 use crate::csmith;
+use crate::peers::{self, Headline, Target};
 
 /// Csmith's programs are taken from around its median size.
 const CSMITH_BYTES: std::ops::Range<usize> = 40_000..100_000;
@@ -56,9 +57,9 @@ pub struct Args {
     #[arg(long, value_name = "FAULT", value_parser = ROWS.map(|row| row.1))]
     only: Option<String>,
 
-    /// The `phasefuzz` that C-Vise's script runs [default: the one beside this program]
-    #[arg(long)]
-    phasefuzz: Option<PathBuf>,
+    /// Also stop it once it has taken this many times as long as we did; a tenth of that for GCC
+    #[arg(long, default_value_t = 10_000)]
+    cutoff: u32,
 }
 
 /// What one reducer made of one program.
@@ -69,10 +70,8 @@ struct Reduced {
     is_finished: bool,
 }
 
-pub fn run(args: Args) -> Result<()> {
-    let phasefuzz = args.phasefuzz.unwrap_or(std::env::current_exe()?.with_file_name("phasefuzz"));
-    let phasefuzz =
-        phasefuzz.canonicalize().context("build `phasefuzz` first, or name it with --phasefuzz")?;
+pub fn run(args: Args) -> Result<Vec<Headline>> {
+    let (phasefuzz, mut headlines) = (peers::phasefuzz()?, Vec::new());
     let numbers = ["tokens", "ours", "cvise", "our s", "cvise s", "ratio", "CPU ratio"]
         .map(|heading| (heading, Align::Right));
     let mut table =
@@ -82,7 +81,17 @@ pub fn run(args: Args) -> Result<()> {
         ROWS.into_iter().filter(|row| args.only.as_ref().is_none_or(|it| it == row.1))
     {
         let (seed, text, ours) = first_failure(source, fault)?;
-        let theirs = run_cvise(&text, fault, &phasefuzz, Duration::from_secs(args.cap))?;
+        // With GCC, most of the time of either reducer is the compiler's.
+        let share = if fault == SWAPPING_GCC { 10 } else { 1 };
+        let cap = Duration::from_secs(args.cap).min(ours.wall * args.cutoff / share);
+        let theirs = run_cvise(&text, fault, &phasefuzz, cap)?;
+        headlines.push(Headline {
+            work: format!("reducing {fault}"),
+            peer: if theirs.is_finished { "cvise" } else { "cvise, stopped unfinished" },
+            ours: ours.wall,
+            theirs: theirs.wall,
+            target: Target::Faster(100.0 / f64::from(share)),
+        });
         writeln!(
             io::stdout(),
             "// {source:?} {seed}, ours\n{}\n// C-Vise\n{:.2000}",
@@ -103,10 +112,11 @@ pub fn run(args: Args) -> Result<()> {
     }
     let [ours, theirs, ratio] =
         [0, 1, 2].map(|column| median(results.iter().map(|row| row[column])).unwrap_or_default());
-    Ok(writeln!(
+    writeln!(
         io::stdout(),
-        "{table}\nmedian: {ours} tokens against {theirs}, {ratio:.0} times as fast; > marks a run of C-Vise that was stopped"
-    )?)
+        "{table}\nmedian: {ours} tokens against {theirs}, {ratio:.0} times as fast; > marks a run of C-Vise that was stopped\n"
+    )?;
+    Ok(headlines)
 }
 
 /// The seed and text of the first program that fails, and our reduction of it.
@@ -156,7 +166,7 @@ fn program(source: Source, seed: u64) -> Result<Option<String>> {
     Ok(match source {
         Source::Generated => Some(generator::from_seed(seed, &Default::default()).source()),
         Source::Csmith => {
-            let (text, _) = csmith::generate(seed)?;
+            let (text, _) = csmith::generate(seed, &[])?;
             Some(String::from_utf8(text)?).filter(|text| CSMITH_BYTES.contains(&text.len()))
         }
     })

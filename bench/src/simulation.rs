@@ -15,6 +15,8 @@ use phasefuzz_harness::machine::{End, Machine, Options, Outcome};
 use phasefuzz_harness::{files, toolchain};
 use phasefuzz_render::{Align, Table, grouped};
 
+use crate::peers::{self, Headline, Target, geometric_mean};
+
 const FLAGS: [&str; 2] = ["-O2", "-fno-pie"];
 const REPEAT: &str = "int once(void); int main(void) { for (long i = TIMES; i; i--) once(); }";
 /// A run that is over sooner is repeated.
@@ -31,19 +33,21 @@ pub struct Args {
 
 /// One program in the two forms that are run.
 struct Built {
+    has_floats: bool,
     linked: Image,
     executable: phasefuzz_crosscheck::Executable,
 }
 
 /// The seconds that one program takes in each way.
 struct Times {
+    has_floats: bool,
     instructions: u64,
     qemu: f64,
     linked: f64,
     elf: f64,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(args: Args) -> Result<Vec<Headline>> {
     let (mut short, mut long, mut left_out) = (Vec::new(), Vec::new(), Vec::new());
     for path in files::find_c_files(&[PathBuf::from(env!("CARGO_MANIFEST_DIR"))])? {
         let name = path.file_stem().unwrap_or_default().display().to_string();
@@ -62,7 +66,27 @@ pub fn run(args: Args) -> Result<()> {
     writeln!(out, "{}", table(&short, |qemu, ours| qemu / ours))?;
     writeln!(out, "Long programs; the ratio is our time to QEMU's.")?;
     writeln!(out, "{}", table(&long, |qemu, ours| ours / qemu))?;
-    Ok(writeln!(out, "Not repeated: {}", left_out.join(", "))?)
+    writeln!(out, "Not repeated: {}\n", left_out.join(", "))?;
+    let (floating, integer): (Vec<_>, Vec<_>) = long.into_iter().partition(|(_, it)| it.has_floats);
+    Ok(vec![
+        headline("a short program, load to exit", &short, Target::Faster(200.0)),
+        headline("a long integer program", &integer, Target::Within(3.0)),
+        headline("a long floating-point program", &floating, Target::Within(3.0)),
+    ])
+}
+
+fn headline(work: &str, rows: &[(String, Times)], target: Target) -> Headline {
+    let mean = |time: fn(&Times) -> f64| {
+        Duration::from_secs_f64(geometric_mean(rows.iter().map(|it| time(&it.1))))
+    };
+    let work = format!("{work}, mean of {}", rows.len());
+    Headline {
+        work,
+        peer: "qemu-riscv64",
+        ours: mean(|it| it.linked),
+        theirs: mean(|it| it.qemu),
+        target,
+    }
 }
 
 fn build(scratch: &Scratch, program: &Path, times: u64) -> Result<Built> {
@@ -76,6 +100,7 @@ fn build(scratch: &Scratch, program: &Path, times: u64) -> Result<Built> {
     let paths: Result<Vec<_>> =
         texts.iter().map(|(name, text)| scratch.write(name, text)).collect();
     Ok(Built {
+        has_floats: texts[0].1.windows(5).any(|word| word == b"fmul."),
         linked: toolchain::link(&texts.each_ref().map(|(name, text)| Source { name, text }))?,
         executable: scratch.build(Tool::GCC, &[], &paths?)?,
     })
@@ -105,20 +130,18 @@ fn measure(built: &Built) -> Result<Times> {
     let (linked, outcome) = time(own_cpu_time, || simulate(&built.linked))?;
     let bytes = files::read(built.executable.path())?;
     let (elf, _) = time(own_cpu_time, || simulate(&asm::load_elf(&bytes)?))?;
-    Ok(Times { instructions: outcome.instructions, qemu, linked, elf })
+    Ok(Times {
+        has_floats: built.has_floats,
+        instructions: outcome.instructions,
+        qemu,
+        linked,
+        elf,
+    })
 }
 
 /// The mean seconds of `work` by `clock`, and its last result.
-fn time<T>(clock: fn() -> Duration, mut work: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
-    let (start, mut runs) = (clock(), 0);
-    loop {
-        let result = work()?;
-        runs += 1;
-        let spent = clock() - start;
-        if spent >= LEAST_TIME {
-            return Ok((spent.as_secs_f64() / f64::from(runs), result));
-        }
-    }
+fn time<T>(clock: fn() -> Duration, work: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
+    peers::time(clock, LEAST_TIME, work).map(|(time, result)| (time.as_secs_f64(), result))
 }
 
 fn table(rows: &[(String, Times)], ratio: fn(f64, f64) -> f64) -> Table {
@@ -126,7 +149,7 @@ fn table(rows: &[(String, Times)], ratio: fn(f64, f64) -> f64) -> Table {
     let columns = numbers.map(|heading| (heading, Align::Right));
     let mut table = Table::new([("program", Align::Left)].into_iter().chain(columns));
     let milliseconds = |seconds: f64| format!("{:.3}", seconds * 1e3);
-    for (name, Times { instructions, qemu, linked, elf }) in rows {
+    for (name, Times { instructions, qemu, linked, elf, .. }) in rows {
         let both =
             [linked, elf].map(|&ours| [milliseconds(ours), format!("{:.1}", ratio(*qemu, ours))]);
         table.row(
@@ -136,8 +159,10 @@ fn table(rows: &[(String, Times)], ratio: fn(f64, f64) -> f64) -> Table {
         );
     }
     let mean = |ours: fn(&Times) -> f64| {
-        let logs = rows.iter().map(|(_, times)| ratio(times.qemu, ours(times)).ln());
-        format!("{:.1}", (logs.sum::<f64>() / rows.len() as f64).exp())
+        format!(
+            "{:.1}",
+            geometric_mean(rows.iter().map(|(_, times)| ratio(times.qemu, ours(times))))
+        )
     };
     table.row(["geometric mean", "", "", "", &mean(|it| it.linked), "", &mean(|it| it.elf)]);
     table

@@ -106,7 +106,10 @@ class Parser:
 
     def primary(self):
         if op := self.take("-", "+", "!"):
-            return self.emit("==" if op == "!" else op, 0, self.primary(), result=next(fresh))
+            value = self.primary()
+            if op == "-" and isinstance(value, int):
+                return -value
+            return self.emit("==" if op == "!" else op, 0, value, result=next(fresh))
         if self.take("("):
             value = self.expression()
             self.expect(r"\)")

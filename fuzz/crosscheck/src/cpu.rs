@@ -25,3 +25,9 @@ fn cpu_time(who: UsageWho) -> Duration {
     let total = usage.user_time() + usage.system_time();
     Duration::from_micros(total.num_microseconds().unsigned_abs())
 }
+
+/// The most bytes of memory that this process has held.
+pub fn peak_memory() -> u64 {
+    getrusage(UsageWho::RUSAGE_SELF).expect("a process may ask about itself").max_rss() as u64
+        * 1024
+}

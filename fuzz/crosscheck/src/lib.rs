@@ -9,7 +9,7 @@ mod process;
 mod scratch;
 mod tool;
 
-pub use cpu::{all_cpu_time, children_cpu_time, own_cpu_time};
+pub use cpu::{all_cpu_time, children_cpu_time, own_cpu_time, peak_memory};
 pub use process::{End, Invocation, Output};
 pub use scratch::{Executable, Scratch};
 pub use tool::Tool;

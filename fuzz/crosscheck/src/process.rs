@@ -55,6 +55,11 @@ impl Invocation {
         Self { command, package, stdin: Vec::new(), timeout: DEFAULT_TIMEOUT }
     }
 
+    /// A run of a program that no package has.
+    pub fn of(program: impl AsRef<OsStr>) -> Self {
+        Self::new(program, None)
+    }
+
     /// Appends an argument.
     pub fn arg(self, arg: impl AsRef<OsStr>) -> Self {
         self.args([arg])

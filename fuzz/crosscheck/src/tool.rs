@@ -42,6 +42,8 @@ impl Tool {
     pub const LLC: Self = Self::new("llc-19", "llvm-19");
     /// The Csmith program generator.
     pub const CSMITH: Self = Self::new("csmith", "csmith");
+    /// The Tiny C Compiler, for this machine.
+    pub const TCC: Self = Self::new("tcc", "tcc");
     /// The C-Vise reducer.
     pub const CVISE: Self = Self::new("cvise", "cvise");
     /// The browser, with no window, and with none of its own reasons to use the network.

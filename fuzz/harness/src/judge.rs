@@ -107,9 +107,7 @@ impl<'a> Judge<'a> {
         expected: Option<&Behaviour>,
         patience: Patience,
     ) -> Result<Judge<'a>, NoBaseline> {
-        let machine::Options { fuel, stack, output_limit: output, .. } = Default::default();
-        let fuel = expected.map_or(fuel, |it| fuel_for(it.steps * INSTRUCTIONS_PER_STEP));
-        let mut limits = Limits { fuel, stack, output };
+        let mut limits = Limits::for_baseline(expected);
         let mut baseline = run(executable, stdin, limits, patience)?;
         // Without the reference's count, the first try had all the fuel that there is.
         let is_final = expected.is_none() && baseline.end == End::OutOfFuel;
@@ -168,12 +166,7 @@ impl<'a> Judge<'a> {
     }
 
     fn compare(&self, outcome: &Outcome) -> Result<u64, Failure> {
-        let kind = match outcome.end {
-            End::Exit(_) | End::OutputLimit => Kind::WrongOutput,
-            End::Trap(_) | End::OutOfStack | End::Unsupported(_) => Kind::Trap,
-            End::Abi(_) => Kind::Abi,
-            End::OutOfFuel => Kind::Hang,
-        };
+        let kind = kind_of(outcome.end);
         let (wanted, got) = (&self.baseline, outcome);
         if got.end != wanted.end || got.stdout != wanted.stdout {
             Err(failure(kind, "output", (wanted.end, &wanted.stdout), (got.end, &got.stdout)))
@@ -186,9 +179,33 @@ impl<'a> Judge<'a> {
 }
 
 impl Limits {
+    fn for_baseline(expected: Option<&Behaviour>) -> Limits {
+        let machine::Options { fuel, stack, output_limit: output, .. } = Default::default();
+        let fuel = expected.map_or(fuel, |it| fuel_for(it.steps * INSTRUCTIONS_PER_STEP));
+        Limits { fuel, stack, output }
+    }
+
     fn for_retry(self) -> Limits {
         let stack = (self.stack * RETRY_FACTOR).min(machine::Options::MAX_STACK);
         Limits { fuel: self.fuel.saturating_mul(RETRY_FACTOR), stack, ..self }
+    }
+}
+
+/// How `executable` goes wrong in a brief run, if it does not do what is `expected`.
+pub(crate) fn departure(executable: &Runnable, stdin: &[u8], expected: &Behaviour) -> Option<Kind> {
+    let outcome =
+        run(executable, stdin, Limits::for_baseline(Some(expected)), Patience::Brief).ok()?;
+    let is_right = outcome.end == End::Exit(expected.status) && outcome.stdout == expected.stdout;
+    (!is_right).then(|| kind_of(outcome.end))
+}
+
+/// The kind of failure of a run that ends so, and differs from the right one.
+fn kind_of(end: End) -> Kind {
+    match end {
+        End::Exit(_) | End::OutputLimit => Kind::WrongOutput,
+        End::Trap(_) | End::OutOfStack | End::Unsupported(_) => Kind::Trap,
+        End::Abi(_) => Kind::Abi,
+        End::OutOfFuel => Kind::Hang,
     }
 }
 
@@ -207,8 +224,7 @@ fn failure(kind: Kind, stream: &str, wanted: (End, &[u8]), got: (End, &[u8])) ->
 
 /// Runs `executable` within the default limits.
 pub(crate) fn run_once(executable: &Runnable, stdin: &[u8]) -> Result<Outcome, Failure> {
-    let machine::Options { fuel, stack, output_limit: output, .. } = Default::default();
-    run(executable, stdin, Limits { fuel, stack, output }, Patience::Ample)
+    run(executable, stdin, Limits::for_baseline(None), Patience::Ample)
 }
 
 fn run(

@@ -174,7 +174,12 @@ pub trait Subject: Send + Sync {
     ) -> Result<Runnable, Failure> {
         let specimen =
             Specimen::from_file(path, options, self.runtime()).map_err(Failure::unjudged)?;
-        match self.start(&specimen.program) {
+        self.compile(&specimen.program, order)
+    }
+
+    /// Compiles `program` with `order` by the shortest way, and judges nothing on it.
+    fn compile(&self, program: &TestProgram, order: &[PassId]) -> Result<Runnable, Failure> {
+        match self.start(program) {
             Ok((compilation, _)) => compilation.build_plainly(order),
             Err(NoBaseline::Wrong(failure)) => Err(failure),
             Err(NoBaseline::Unjudgeable(reason)) => Err(Failure::unjudged(reason)),

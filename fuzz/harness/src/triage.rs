@@ -10,10 +10,10 @@ use rayon::prelude::*;
 use crate::case::{CULPRIT_INPUT, CULPRIT_OUTPUT, UNREDUCED};
 use crate::evidence::{Evidence, confirm, gather};
 use crate::experiment::{Experiment, Scrutiny};
-use crate::failure::NoBaseline;
+use crate::failure::{NoBaseline, Stage};
 use crate::files::{self, FileError};
 use crate::groups::{Group, Groups};
-use crate::judge::{Behaviour, Patience, consult_reference};
+use crate::judge::{Behaviour, Patience, consult_reference, departure};
 use crate::program::{Specimen, TestProgram};
 use crate::reduce::{self, Oracle};
 use crate::subject::{PassId, Subject};
@@ -21,8 +21,12 @@ use crate::summary::{Finding, Summary};
 use crate::suspect::Suspect;
 use crate::sweep::Listener;
 
+/// How long a reduction may take by default when each trial starts processes.
+const TIME_FOR_COMMANDS: Duration = Duration::from_secs(600);
 /// While a reduction runs, its best case so far is saved this often.
 const SAVE_INTERVAL: Duration = Duration::from_millis(500);
+/// Saving runs the case again, so the reduction gets at least this many times as long in between.
+const WORK_PER_SAVE: u32 = 10;
 
 /// Where cases go, and how hard they are reduced first.
 pub struct Triage<'a> {
@@ -139,23 +143,40 @@ struct Reduction<'a> {
 
 impl Reduction<'_> {
     fn run(&self, options: &reduce::Options) -> Option<Evidence> {
-        let last_saved = Mutex::new(Instant::now());
+        let next_save = Mutex::new(Instant::now() + SAVE_INTERVAL);
         let on_better = |program: &TestProgram, order: &[PassId]| {
-            let mut last_saved = last_saved.lock().expect("no thread panics while it saves");
-            if last_saved.elapsed() >= SAVE_INTERVAL {
+            let mut next_save = next_save.lock().expect("no thread panics while it saves");
+            if Instant::now() >= *next_save {
                 // The case is written again at the end, and an error is reported then.
+                let started = Instant::now();
                 let _ = self.save_progress(program, order);
-                *last_saved = Instant::now();
+                *next_save = Instant::now() + SAVE_INTERVAL.max(started.elapsed() * WORK_PER_SAVE);
             }
         };
         let Suspect { specimen, order, .. } = self.found;
         let options = &reduce::Options {
             allowed: options.allowed.minus(self.subject.lacks()),
+            time: options.time.or((self.subject.step_overhead() > 0).then_some(TIME_FOR_COMMANDS)),
             ..options.clone()
         };
         let (program, order) = reduce::reduce(&specimen.program, order, self, options, &on_better);
         let evidence = gather(self.subject, &self.suspect(&program, &order), self.path).ok();
         evidence.filter(|evidence| evidence.suspect.root == self.found.root)
+    }
+
+    /// Whether candidates are judged by the end of their order alone. Judging the baseline and each
+    /// prefix, too, would take a compiler of commands several times as long.
+    fn is_hasty(&self) -> bool {
+        let Suspect { symptom, order, .. } = self.found;
+        let has_rules = |pass: &PassId| !self.subject.passes()[pass.index()].rules.is_empty();
+        let is_of_commands = order.last().is_some_and(|culprit| !has_rules(culprit));
+        is_of_commands && symptom.failure.stage == Stage::Run && !self.is_strict
+    }
+
+    fn ends_wrong(&self, program: &TestProgram, expected: &Behaviour, order: &[PassId]) -> bool {
+        let built = self.subject.compile(program, order).ok();
+        let kind = built.and_then(|it| departure(&it, &program.stdin, expected));
+        kind == Some(self.found.symptom.failure.kind)
     }
 
     /// Saves a candidate that the oracle has accepted, with the way in which it now fails.
@@ -187,6 +208,9 @@ impl Oracle for Reduction<'_> {
         expected: &Behaviour,
         order: &[PassId],
     ) -> Option<usize> {
+        if self.is_hasty() {
+            return self.ends_wrong(program, expected, order).then_some(order.len());
+        }
         let length = self.found.symptom.shown_on(self.subject, program, Some(expected), order)?;
         let has_same_root = || {
             let confirmed = confirm(self.subject, &self.suspect(program, &order[..length]));

@@ -24,9 +24,10 @@ pub struct Args {
     #[arg(long)]
     keep_names: bool,
 
-    /// Settle for the best case so far after this long, such as 30s or 5m
-    #[arg(long, value_name = "TIME", default_value_t = reduce::Options::DEFAULT_TIME.into())]
-    time: humantime::Duration,
+    /// Settle for the best case so far after this long, such as 30s or 5m [default: 2m, or 10m with
+    /// outside commands]
+    #[arg(long, value_name = "TIME")]
+    time: Option<humantime::Duration>,
 
     #[command(flatten)]
     jobs: JobsOption,
@@ -64,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<Exit> {
         },
         reduction: reduce::Options {
             keep_names: args.keep_names,
-            time: args.time.into(),
+            time: args.time.map(Into::into),
             ..within
         },
         out: args.out,

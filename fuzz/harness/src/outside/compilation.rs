@@ -168,7 +168,11 @@ impl Compilation for OutsideCompilation<'_> {
 
     fn listing(&self, variant: &Variant) -> String {
         let text = &self.text(variant.parts[0]).bytes;
-        if is_elf(text) { String::new() } else { String::from_utf8_lossy(text).into_owned() }
+        let text = String::from_utf8_lossy(if is_elf(text) { &[] } else { text });
+        let is_ignored = |line: &str| {
+            self.subject.definition.ignore.iter().any(|it| line.trim_start().starts_with(it))
+        };
+        text.split_inclusive('\n').filter(|line| !is_ignored(line)).collect()
     }
 
     fn show_rewrite(&self, _from: &Variant, _pass: PassId, _number: u64) -> Option<Rewrite> {

@@ -90,7 +90,8 @@ impl Probe<'_> {
     fn lacks(&self, feature: Feature, kept: Features) -> bool {
         let used = |seed| features_used(&generator::from_seed(seed, &self.keeping(kept)).unit);
         let mut seeds = (0..SEEDS_PER_FEATURE).filter(|&seed| used(seed).contains(feature));
-        let is_refused = |seed: Option<u64>| seed.is_some_and(|it| self.trial(kept, it).refusal.is_some());
+        let is_refused =
+            |seed: Option<u64>| seed.is_some_and(|it| self.trial(kept, it).refusal.is_some());
         let (first, second) = (seeds.next(), seeds.next());
         let (first, second) = rayon::join(|| is_refused(first), || is_refused(second));
         if first == second { first } else { is_refused(seeds.next()) }
@@ -105,7 +106,9 @@ impl Probe<'_> {
         let used = features_used(&unit);
         let start = |specimen: Specimen| self.subject.start(&specimen.program).err();
         let refusal = match Specimen::generated(unit, String::new()).ok().and_then(start) {
-            Some(NoBaseline::Wrong(it)) if matches!(it.kind, Kind::Rejected | Kind::Crash) => Some(it),
+            Some(NoBaseline::Wrong(it)) if matches!(it.kind, Kind::Rejected | Kind::Crash) => {
+                Some(it)
+            }
             _ => None,
         };
         Trial { used, refusal }
@@ -118,8 +121,11 @@ fn refused<'a>(trials: impl IntoIterator<Item = &'a Trial>) -> usize {
 
 fn likeliest_cause(kept: Features, sample: &[Trial]) -> Option<Feature> {
     let gap = |feature| {
-        let (with, others): (Vec<&Trial>, Vec<&Trial>) = sample.iter().partition(|it| it.used.contains(feature));
-        let share = |trials: Vec<&Trial>| refused(trials.iter().copied()) as f64 / trials.len().max(1) as f64;
+        let (with, others): (Vec<&Trial>, Vec<&Trial>) =
+            sample.iter().partition(|it| it.used.contains(feature));
+        let share = |trials: Vec<&Trial>| {
+            refused(trials.iter().copied()) as f64 / trials.len().max(1) as f64
+        };
         if others.is_empty() { 0.0 } else { share(with) - share(others) }
     };
     let gaps = kept.iter().map(|feature| (feature, gap(feature))).filter(|it| it.1 >= TELLING_GAP);
@@ -129,7 +135,11 @@ fn likeliest_cause(kept: Features, sample: &[Trial]) -> Option<Feature> {
 impl fmt::Display for Shortfall {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Shortfall { without, example, still_refused } = self;
-        writeln!(f, "the compiler fails on most generated programs; on one, {}", example.in_full())?;
+        writeln!(
+            f,
+            "the compiler fails on most generated programs; on one, {}",
+            example.in_full()
+        )?;
         let accepted = SAMPLE as usize - still_refused;
         writeln!(f, "It compiles {accepted} of {SAMPLE} programs that avoid what it lacks. Add:")?;
         write!(f, "  --without {without}")

@@ -37,8 +37,9 @@ impl OutsideSubject {
 }
 
 fn redirected(template: &Template, values: &Values, input: &str, output: &str) -> String {
-    let mut line =
-        shell_line(&template.anchored().fill(&values.clone().with("in", input).with("out", output)));
+    let mut line = shell_line(
+        &template.anchored().fill(&values.clone().with("in", input).with("out", output)),
+    );
     for (place, arrow, file) in [("in", '<', input), ("out", '>', output)] {
         if !template.mentions(place) {
             line = format!("{line} {arrow} {}", shell_line(&[file.into()]));

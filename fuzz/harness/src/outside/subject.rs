@@ -343,6 +343,18 @@ impl Subject for OutsideSubject {
         self.target.load(&code, &source)
     }
 
+    fn compile(&self, program: &TestProgram, order: &[PassId]) -> Result<Runnable, Failure> {
+        self.learnt.model.check(program).map_err(Failure::unjudged)?;
+        let source = self.learnt.source_of(&program.unit);
+        let code = self.compile_by(
+            Runner::run_once,
+            source.as_bytes(),
+            &self.steps_of(order),
+            program.std,
+        )?;
+        self.target.load(&code, source.as_bytes())
+    }
+
     fn standalone_command(&self, order: &[PassId], std: Std, file: &str) -> Option<String> {
         Some(self.shell_commands(&self.steps_of(order), std, file))
     }

@@ -65,12 +65,17 @@ impl Template {
             // A program without a slash is found on PATH.
             Some(path) if index > 0 || word.contains('/') => path,
             _ if word.contains(' ') => {
-                let in_script = |it: &str| absolute_file(it).map_or(it.into(), |path| shell_line(&[path.into()]));
+                let in_script = |it: &str| {
+                    absolute_file(it).map_or(it.into(), |path| shell_line(&[path.into()]))
+                };
                 word.split(' ').map(in_script).collect::<Vec<_>>().join(" ")
             }
             _ => word.clone(),
         };
-        Template { text: self.text.clone(), words: self.words.iter().enumerate().map(anchor).collect() }
+        Template {
+            text: self.text.clone(),
+            words: self.words.iter().enumerate().map(anchor).collect(),
+        }
     }
 
     /// The program and its arguments. Braces that name no place stay.

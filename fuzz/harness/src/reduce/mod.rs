@@ -41,16 +41,16 @@ pub struct Options {
     /// Whether to leave the program's names as they are.
     pub keep_names: bool,
     /// When to settle for the best so far. Only a reduction that ends sooner is repeatable.
-    pub time: Duration,
+    pub time: Option<Duration>,
 }
 
 impl Options {
     /// The time that one reduction may take, unless the user says otherwise.
-    pub const DEFAULT_TIME: Duration = Duration::from_secs(120);
+    const DEFAULT_TIME: Duration = Duration::from_secs(120);
 
     /// The defaults, within the language of `options`.
     pub fn within(options: &generator::Options) -> Options {
-        Options { allowed: options.allowed(), keep_names: false, time: Self::DEFAULT_TIME }
+        Options { allowed: options.allowed(), keep_names: false, time: None }
     }
 }
 

@@ -46,7 +46,7 @@ impl<'a> Search<'a> {
         options: &Options,
         on_better: &'a (dyn Fn(&TestProgram, &[PassId]) + Sync),
     ) -> Option<Self> {
-        let deadline = Instant::now().checked_add(options.time);
+        let deadline = Instant::now().checked_add(options.time.unwrap_or(Options::DEFAULT_TIME));
         let (trial, best) = Trial::of(program, order, oracle, options.allowed)?;
         Some(Search {
             trial,

@@ -123,7 +123,7 @@ fn old_style_c_reduces() {
 
 #[test]
 fn without_time_only_the_order_and_names_change() {
-    let options = Options { time: Duration::ZERO, keep_names: true, ..defaults() };
+    let options = Options { time: Some(Duration::ZERO), keep_names: true, ..defaults() };
     let original = load(TANGLED, Std::C11).unwrap().unit.to_string();
     assert_eq!(
         count_tokens(reduced(TANGLED, Std::C11, &REMAINDER, &options).as_bytes()),
