@@ -87,7 +87,12 @@ impl Case {
             ("expected", self.expected.clone()),
             ("actual", self.actual.clone()),
             ("origin", self.origin.clone()),
-            ("replay", format!("phasefuzz replay {}", name.display())),
+            (
+                "replay",
+                format!("phasefuzz replay {} {}", name.display(), self.subject.options)
+                    .trim_end()
+                    .into(),
+            ),
             ("command", self.command.clone()),
         ];
         let mut text = format!("{OPENING}{FORMAT}\n");
@@ -130,6 +135,7 @@ impl Case {
                 name: name.into(),
                 version: version.into(),
                 settings: field("settings").into(),
+                options: String::new(),
                 faults: list("faults"),
             },
             std: match field("std") {

@@ -61,7 +61,7 @@ impl Choice {
         if !self.lifts && self.faults.as_ref().is_some_and(|faults| *faults != Faults::NONE) {
             return Err(ChoiceError::FaultsOutside);
         }
-        self.outside.iter().map(|definition| self.set_up(definition)).collect()
+        self.outside.iter().map(|it| Ok(self.around(OutsideSubject::new(it.clone())?))).collect()
     }
 
     /// The only subject.
@@ -91,9 +91,9 @@ impl Choice {
         subject.for_core(self.core.unwrap_or(Core::DEFAULT)).with_runtime(self.runtime.clone())
     }
 
-    /// One of the outside compilers, set up.
-    pub fn set_up(&self, definition: &Definition) -> Result<Box<dyn Subject>, ChoiceError> {
-        Ok(self.around(OutsideSubject::new(definition.clone())?))
+    /// One of the outside compilers, for compiling given files only.
+    pub fn untried(&self, definition: &Definition) -> Result<Box<dyn Subject>, ChoiceError> {
+        Ok(self.around(OutsideSubject::untried(definition.clone())?))
     }
 
     fn around(&self, theirs: OutsideSubject) -> Box<dyn Subject> {

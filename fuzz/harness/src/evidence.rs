@@ -178,6 +178,7 @@ impl Finding {
             reduced: false,
             origin: origin.clone(),
             source: program.unit.to_string(),
+            replay_options: subject.identity().options,
             in_one_process: None,
             command: suspect.standalone_command(subject, case),
             stderr: failure

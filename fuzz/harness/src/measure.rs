@@ -148,7 +148,7 @@ impl Measure<'_> {
     fn column(&self, control: &Control, column: usize) -> Result<Row, Problem> {
         let Configuration { name, subject, order } = &self.configurations[column];
         let runnable = subject.compile_file(control.path, self.c, order).map_err(|failure| {
-            let says_nothing = matches!(failure.kind, Kind::Unjudged | Kind::Rejected);
+            let says_nothing = failure.kind == Kind::Unjudged || failure.invocation.is_some();
             (if says_nothing { Problem::Skipped } else { Problem::Failed })(failure.in_full())
         })?;
         let executable = runnable.executable().ok_or_else(|| {

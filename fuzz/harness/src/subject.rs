@@ -105,6 +105,8 @@ pub struct Identity {
     pub version: String,
     /// One line of whatever else decides its code; empty for the defaults.
     pub settings: String,
+    /// The options that `replay` needs for it, as a shell would take them. They are never read back.
+    pub options: String,
     /// The planted faults that are on.
     pub faults: Vec<String>,
 }

@@ -104,6 +104,9 @@ pub struct Finding {
     pub origin: String,
     /// The case's C.
     pub source: String,
+    /// The options that `replay` needs beside the case.
+    #[serde(default)]
+    pub replay_options: String,
     /// Whether it fails with the whole order in one process, if the passes can also have one each.
     pub in_one_process: Option<bool>,
     /// A line for a shell that compiles and runs the case without phasefuzz, in the case's folder.

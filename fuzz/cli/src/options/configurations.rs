@@ -61,13 +61,13 @@ impl Configurations {
         for (&position, definition) in self.compiler_positions.iter().zip(&choice.outside) {
             let label = definition.label();
             if !takes_orders(definition) || orders.is_empty() {
-                let subject = choice.set_up(definition)?;
+                let subject = choice.untried(definition)?;
                 columns.push((position, Configuration { name: label, subject, order: Vec::new() }));
                 continue;
             }
             for (position, base) in &orders {
                 let column =
-                    column(choice.set_up(definition)?, edits.applied_to(Some(base.clone())))?;
+                    column(choice.untried(definition)?, edits.applied_to(Some(base.clone())))?;
                 let name = format!("{} {}", definition.name(), column.name);
                 columns.push((*position, Configuration { name, ..column }));
             }

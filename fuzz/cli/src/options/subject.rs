@@ -1,6 +1,7 @@
 //! Choosing the compiler under test.
 
 use std::fs;
+use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::ensure;
@@ -88,6 +89,7 @@ impl SubjectOptions {
         if !self.toggle.is_empty() {
             definition.toggles.clone_from(&self.toggle);
         }
+        definition.arguments = self.arguments_for(definition);
         definition.link.extend_from_slice(&self.link);
         definition.plugins.extend_from_slice(&self.plugin);
         definition.prelude = self.prelude.clone().or(definition.prelude.take());
@@ -95,6 +97,33 @@ impl SubjectOptions {
         definition.run = self.run.clone().or(definition.run.take());
         definition.tools_in = self.tools.clone().or(definition.tools_in.take());
         definition.timeout = self.user_passes.timeout.or(definition.timeout);
+    }
+
+    /// The words that choose `definition` again.
+    fn arguments_for(&self, definition: &Definition) -> Vec<OsString> {
+        let given = |option: &'static str, values: Vec<String>| {
+            values.into_iter().map(move |it| (option, it))
+        };
+        let texts = |command: &Option<Template>| command.iter().map(Template::to_string).collect();
+        let paths =
+            |paths: &[PathBuf]| paths.iter().map(|path| path.display().to_string()).collect();
+        let choosing =
+            if Definition::names_command(definition.name()) { "--cc" } else { "--subject" };
+        let options = [
+            given(choosing, vec![definition.label()]),
+            given("--toggle", self.toggle.clone()),
+            given("--prelude", paths(self.prelude.as_slice())),
+            given("--link", paths(&self.link)),
+            given("--build", texts(&self.build)),
+            given("--run", texts(&self.run)),
+            given("--plugin", paths(&self.plugin)),
+            given("--tools", paths(self.tools.as_slice())),
+        ];
+        options
+            .into_iter()
+            .flatten()
+            .flat_map(|(option, value)| [option.into(), value.into()])
+            .collect()
     }
 
     fn check_suits_built_in(&self) -> anyhow::Result<()> {

@@ -87,11 +87,11 @@ fn a_bad_program_does_not_stop_the_others() {
 fn each_way_for_a_command_to_fail_is_named() {
     let sandbox = with_seven();
     let commands = [
-        ("./absent {in}", "cannot run the compiler"),
+        ("./absent {in}", "cannot run `./absent {in}`"),
         (r#"sh -c "echo oops >&2; exit 3" {in}"#, "oops"),
-        ("true {in} {out}", "did not write {out}"),
+        ("true {in} {out}", "wrote no file"),
         ("cat {in}", "unknown instruction `int`"),
-        ("mycc", "needs {in}"),
+        ("cat {in} > {out}", "without a shell"),
     ];
     for (command, cause) in commands {
         let run = sandbox.run(&format!("measure seven.c --cc '{command}'"));
@@ -99,5 +99,5 @@ fn each_way_for_a_command_to_fail_is_named() {
     }
     let run =
         sandbox.run(r#"measure seven.c --timeout 50ms --cc 'sh -c "sleep 3600 & wait" {in}'"#);
-    assert!(run.stdout.contains("took more than 50ms"), "{run:?}");
+    assert!(run.stdout.contains("timed out after 50ms"), "{run:?}");
 }

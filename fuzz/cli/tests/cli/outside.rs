@@ -110,6 +110,7 @@ fn a_case_is_reduced_and_replays_only_on_its_compiler() {
     assert!(text(&finding["source"]).len() < SQUARE.len(), "{finding:#}");
     let case = text(&finding["case"]);
     assert!(sandbox.read(case).contains(" * command: sh mycc.sh ./baseline-wrong-code.c "));
+    assert_eq!(finding["replay_options"], MYCC);
     let status = |options: &str| sandbox.run(&format!("replay {case} {options}")).status;
     assert_eq!([status(""), status(MYCC), status("--cc 'phasefuzz cc {in}'")], [2, 1, 0]);
 }

@@ -136,5 +136,6 @@ fn every_planted_fault_has_a_case_that_fails_and_is_blamed_on_its_rule() {
 
 #[test]
 fn every_case_passes_on_the_compiler_as_it_is() {
-    Sandbox::new().json(&format!("replay --no-faults '{}'", repository("reports/cases")), 0);
+    let cases = repository("reports/cases");
+    Sandbox::new().json(&format!("replay --no-faults '{cases}/planted' '{cases}/real'"), 0);
 }

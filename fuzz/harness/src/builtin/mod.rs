@@ -146,6 +146,7 @@ impl Subject for BuiltIn {
             name: BuiltIn::NAME.into(),
             version: env!("CARGO_PKG_VERSION").into(),
             settings,
+            options: String::new(),
             faults,
         }
     }

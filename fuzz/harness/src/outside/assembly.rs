@@ -6,54 +6,9 @@ use crate::failure::{Failure, Kind, Stage};
 use crate::toolchain;
 
 /// How the mnemonics start in the standard and vendor extensions that the simulator lacks.
-const OTHER_EXTENSIONS: [&str; 46] = [
-    "v",
-    "th.",
-    "cv.",
-    "sf.",
-    "mips.",
-    "qc.",
-    "c.",
-    "cm.",
-    "cbo.",
-    "prefetch.",
-    "ntl.",
-    "pause",
-    "wrs.",
-    "mop.",
-    "lpad",
-    "sspush",
-    "sspop",
-    "amocas",
-    "clmul",
-    "aes",
-    "sha256",
-    "sha512",
-    "sm3",
-    "sm4",
-    "pack",
-    "brev8",
-    "zip",
-    "unzip",
-    "xperm",
-    "fli.",
-    "fround",
-    "fminm",
-    "fmaxm",
-    "fltq",
-    "fleq",
-    "fcvtmod",
-    "flh",
-    "fsh",
-    "flq",
-    "fsq",
-    "sfence",
-    "hfence",
-    "mret",
-    "sret",
-    "wfi",
-    "csr",
-];
+const OTHER_EXTENSIONS: &str = "v th. cv. sf. mips. qc. c. cm. cbo. prefetch. ntl. pause wrs. mop. \
+    lpad sspush sspop amocas clmul aes sha256 sha512 sm3 sm4 pack brev8 zip unzip xperm fli. fround \
+    fminm fmaxm fltq fleq fcvtmod flh fsh flq fsq sfence hfence mret sret wfi csr";
 /// The operand types that those extensions add to floating-point and atomic instructions.
 const OTHER_TYPES: [&str; 4] = ["b", "h", "q", "bf16"];
 
@@ -103,7 +58,7 @@ fn is_our_limit(error: &asm::Error, input: &[u8]) -> bool {
 
 fn is_of_another_extension(mnemonic: &str) -> bool {
     let has_other_type = mnemonic.split('.').skip(1).any(|part| OTHER_TYPES.contains(&part));
-    OTHER_EXTENSIONS.iter().any(|start| mnemonic.starts_with(start))
+    OTHER_EXTENSIONS.split(' ').any(|start| mnemonic.starts_with(start))
         || has_other_type && (mnemonic.starts_with('f') || mnemonic.starts_with("amo"))
 }
 
@@ -119,7 +74,7 @@ mod tests {
     #[test]
     fn what_is_valid_elsewhere_is_our_limit() {
         for line in
-            ["vsetvli a0, a1, e8", "fadd.h fa0, fa1, fa2", "clmul a0, a0, a1", "call wcslen"]
+            ["vsetvli a0, a1, e8", "fadd.h fa0, fa1, fa2", "clmul a0, a0, a1", "call strfry"]
         {
             assert_eq!(kind_of(line), Some(Kind::Unjudged), "{line}");
         }

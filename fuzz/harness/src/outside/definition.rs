@@ -2,6 +2,7 @@
 //! format, or the options of the command line.
 
 use std::collections::BTreeMap;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -37,6 +38,9 @@ pub struct Definition {
     /// Its own name, and then those of the subjects that it extends.
     #[serde(skip)]
     pub lineage: Vec<String>,
+    /// The words of a command line that choose it.
+    #[serde(skip)]
+    pub arguments: Vec<OsString>,
     /// From C to code, in one step.
     pub cc: Option<Template>,
     /// From C to IR.
@@ -120,7 +124,7 @@ impl Definition {
     }
 
     /// Whether `name` is that of a compiler that was given as a command.
-    pub(crate) fn names_command(name: &str) -> bool {
+    pub fn names_command(name: &str) -> bool {
         name.starts_with(COMMAND_PREFIX)
     }
 

@@ -31,4 +31,5 @@ pub(crate) use set_up::digest_of;
 pub use subject::OutsideSubject;
 pub(crate) use subject::PROCESS_NANOSECONDS;
 pub use target::Elsewhere;
+pub(crate) use template::shell_line;
 pub use template::{Template, Values};

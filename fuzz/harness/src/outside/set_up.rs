@@ -103,6 +103,21 @@ fn printed(item: &Item) -> String {
 impl OutsideSubject {
     /// Finds the tools of `definition`, and checks that they compile and run a trivial program.
     pub fn new(definition: Definition) -> Result<OutsideSubject, SetUpError> {
+        let mut subject = OutsideSubject::untried(definition)?;
+        let writes_executables = is_elf(&subject.check_trivial()?.bytes);
+        let model = subject.model();
+        subject.learnt = Arc::new(Learnt {
+            version: subject.version().unwrap_or_default(),
+            settings: subject.settings(),
+            built_in: subject.built_in_items()?,
+            writes_executables,
+            model,
+        });
+        Ok(subject)
+    }
+
+    /// Only finds the tools. That does for compiling given files, where no failure is a finding.
+    pub fn untried(definition: Definition) -> Result<OutsideSubject, SetUpError> {
         definition.check()?;
         let mut subject = OutsideSubject {
             target: Arc::new(Target::new(&definition)?),
@@ -112,18 +127,9 @@ impl OutsideSubject {
             passes: Vec::new(),
             steps: Vec::new(),
         };
-        let writes_executables = is_elf(&subject.check_trivial()?.bytes);
-        let model = subject.model();
         if subject.definition.together.is_some() {
             subject.add(TOGETHER, Step::Together);
         }
-        subject.learnt = Arc::new(Learnt {
-            version: subject.version().unwrap_or_default(),
-            settings: subject.settings(),
-            built_in: subject.built_in_items()?,
-            writes_executables,
-            model,
-        });
         Ok(subject)
     }
 

@@ -11,7 +11,7 @@ use super::definition::Definition;
 use super::runner::{ASSEMBLY, Call, Format, Output, Reads, Runner};
 use super::set_up::Learnt;
 use super::target::Target;
-use super::template::{Template, Values};
+use super::template::{Template, Values, shell_line};
 use crate::command_mix::CommandMix;
 use crate::failure::{Failure, NoBaseline, Stage};
 use crate::plan::Extras;
@@ -258,7 +258,14 @@ impl Subject for OutsideSubject {
     fn identity(&self) -> Identity {
         let Learnt { version, settings, .. } = &*self.learnt;
         let name = self.definition.name().into();
-        Identity { name, version: version.clone(), settings: settings.clone(), faults: Vec::new() }
+        let options = shell_line(&self.definition.arguments);
+        Identity {
+            name,
+            options,
+            version: version.clone(),
+            settings: settings.clone(),
+            faults: Vec::new(),
+        }
     }
 
     fn passes(&self) -> &[PassInfo] {

@@ -94,7 +94,7 @@ fn place(name: &str) -> String {
 }
 
 /// `words` as a line that a shell reads back as those words.
-pub(super) fn shell_line(words: &[OsString]) -> String {
+pub(crate) fn shell_line(words: &[OsString]) -> String {
     let quote = |word: &OsString| {
         let word = word.to_string_lossy();
         // The library would also quote every `=` and `,`, and most options have one.

@@ -108,7 +108,7 @@ impl Search<'_> {
         self.trials_left = MAX_TRIALS;
         self.apply_harmless(&changes, &mut harmful);
         self.trials_left = MAX_TRIALS;
-        let mut length = harmful.len() / 2;
+        let mut length = harmful.len().div_ceil(2);
         while length > 0 {
             let mut start = 0;
             while start < harmful.len() && self.trials_left > 0 {

@@ -13,7 +13,7 @@ use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::failure::{Failure, Invocation, Kind, Stage};
-use crate::outside::{ASSEMBLY, Call, Reads, Runner, Template, Values, digest_of};
+use crate::outside::{ASSEMBLY, Call, Reads, Runner, Template, Values, digest_of, shell_line};
 use crate::panics;
 use crate::subject::Fingerprint;
 
@@ -132,6 +132,12 @@ impl UserPass {
     /// Its name and what it runs, so that a resumed sweep can tell if the pass has been edited.
     pub(super) fn version(&self) -> &str {
         &self.0.version
+    }
+
+    /// The option that gives a command this pass, unless it is a function.
+    pub(super) fn option(&self) -> Option<String> {
+        let Body::Command(command, _) = &self.0.body else { return None };
+        Some(shell_line(&["--pass-cmd".into(), format!("{}={command}", self.name()).into()]))
     }
 
     pub(super) fn is_command(&self) -> bool {

@@ -105,7 +105,9 @@ impl Subject for Extended {
             identity = Identity { settings, faults: identity.faults, ..theirs };
         }
         identity.version.extend(self.users.iter().map(|pass| format!("; {}", pass.version())));
-        identity
+        let options = self.users.iter().filter_map(UserPass::option);
+        let options: Vec<String> = [identity.options].into_iter().chain(options).collect();
+        Identity { options: options.join(" ").trim_start().into(), ..identity }
     }
 
     fn passes(&self) -> &[PassInfo] {

@@ -109,7 +109,13 @@ fn facts(finding: &Finding) -> Vec<(&'static str, Text)> {
         let doubt = "the reference did not judge this program, so it may have undefined behaviour";
         facts.push(("caution", words(doubt)));
     }
-    facts.push(("replay", code(format!("phasefuzz replay {}", shell_word(&finding.case)))));
+    if let Some(fails) = finding.in_one_process {
+        let answer = if fails { "it fails there too" } else { "it does not fail there" };
+        facts.push(("as one", words(format!("with the whole order in one process, {answer}"))));
+    }
+    let replay =
+        format!("phasefuzz replay {} {}", shell_word(&finding.case), finding.replay_options);
+    facts.push(("replay", code(replay.trim_end())));
     if let Some(command) = &finding.command {
         // The command names the case as it lies in its own folder.
         let folder = Path::new(&finding.case).parent().and_then(Path::to_str);
