@@ -87,6 +87,8 @@ impl<'a> Experiment<'a> {
     ) -> Result<Experiment<'a>, NoBaseline> {
         let (compilation, baseline) = subject.start(program)?;
         let build = compilation.build(&baseline)?;
+        let opinion = expected.is_none().then(|| subject.second_opinion(program)).flatten();
+        let expected = expected.or(opinion.as_ref());
         let judge = Judge::from_baseline(&build.executable, &program.stdin, expected, patience)?;
         let baseline_cost = Cost { size: build.size, executed: judge.baseline_executed() };
         let verdicts = DashMap::from_iter([(build.fingerprint, Ok(baseline_cost))]);

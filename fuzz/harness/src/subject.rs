@@ -10,6 +10,7 @@ use phasefuzz_machine::Executable;
 use smallvec::SmallVec;
 
 use crate::failure::{Failure, NoBaseline};
+use crate::judge::Behaviour;
 use crate::plan::Extras;
 use crate::program::{Runtime, Specimen, TestProgram};
 use crate::runnable::Runnable;
@@ -159,6 +160,11 @@ pub trait Subject: Send + Sync {
     /// What the user's programs take for granted.
     fn runtime(&self) -> &Runtime {
         Runtime::NONE
+    }
+
+    /// What `program` does by another compiler, for when the reference cannot tell.
+    fn second_opinion(&self, _program: &TestProgram) -> Option<Behaviour> {
+        None
     }
 
     /// Translates `program` without optimising it, which gives the baseline.

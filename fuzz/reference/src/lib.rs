@@ -57,6 +57,9 @@ pub trait Observer {
     /// The expression at `loc` gave `value`, before any implicit conversion. Pointers, and numbers
     /// made from them, are not reported.
     fn value(&mut self, _loc: Loc, _value: Number) {}
+
+    /// Two floating values are about to be multiplied.
+    fn product(&mut self, _left: Number, _right: Number) {}
 }
 
 /// Runs `program` from `main`.

@@ -133,6 +133,13 @@ impl Number {
         })
     }
 
+    /// Whether a floating product needs no rounding, so that fusing it into a sum changes nothing.
+    pub fn has_exact_product(self, right: Self) -> bool {
+        let Ok(product) = self.binary(BinaryOp::Mul, right) else { return false };
+        let [a, b] = [self, right].map(|it| it.convert(product.ty()).unwrap_or(it).to_double());
+        !a.is_finite() || !b.is_finite() || a.mul_add(b, -product.to_double()) == 0.0
+    }
+
     /// Applies a comparison.
     #[inline]
     pub fn compare(self, op: CompareOp, right: Self) -> bool {

@@ -89,6 +89,7 @@ fn a_wrong_set_up_is_one_error() {
         (&format!("{MYCC} --run 'false {{out}}'"), "ends with exit status 1\n  $ false out.s"),
         (&format!("{MYCC} --toggle=-x"), "{flags}"),
         ("--cc 'phasefuzz cc {in} --passes {passes}' --passes dce,dec", "`dec` fails on a trivial"),
+        (&format!("{MYCC} --no-reference"), "nothing to compare"),
         ("--subject lvm", "the nearest is `llvm`"),
         ("--run '{out}'", "goes with --cc"),
     ];
@@ -198,6 +199,7 @@ fn a_course_has_its_own_declarations_and_runtime() {
     };
     assert_eq!(sweep("mulw", "course.c", 0)["unconfirmed"], 0);
     assert_eq!(sweep("mulw", "course.s", 0)["unconfirmed"], 1);
+    assert_eq!(only_finding(&sweep("addw", "course.s", 1))["confirmed"], false);
     assert!(!text(&only_finding(&sweep("addw", "course.c", 1))["source"]).contains("unused"));
     assert_eq!(sandbox.json("sweep p.c --prelude course.h --link course.c -O1", 0)["programs"], 1);
 }
@@ -230,6 +232,18 @@ fn nothing_outlives_an_interrupt() {
     assert_eq!(sandbox.shell(&format!("kill -TERM {}", sweep.id())).status, 0);
     assert_eq!(sweep.wait().unwrap().signal(), Some(15));
     assert_eq!(sandbox.leftovers(), 0);
+    assert_child_is_gone(&sandbox);
+}
+
+#[test]
+fn nothing_outlives_a_sweep_even_in_a_session_of_its_own() {
+    let sandbox = misbehaving("[ -e child ] || { setsid sleep 300 & echo $! >child; sleep 0.2; }");
+    assert_eq!(sandbox.run(&format!("sweep square.c {MYCC}")).status, 0);
+    assert_child_is_gone(&sandbox);
+}
+
+#[track_caller]
+fn assert_child_is_gone(sandbox: &Sandbox) {
     let wait = "for _ in $(seq 99); do grep -q '^State:.[RS]' /proc/$(cat child)/status || exit 0; sleep 0.1; done; exit 1";
     assert_eq!(sandbox.shell(wait).status, 0);
 }

@@ -43,3 +43,40 @@ fn our_passes_change_much_of_what_gcc_writes_and_no_result() {
         );
     }
 }
+
+#[test]
+fn what_a_compiler_may_do_otherwise_is_no_finding() {
+    let sandbox = Sandbox::new();
+    sandbox.write("plain.c", "int main(void) { return 3; }");
+    sandbox.write(
+        "fused.c",
+        "volatile double x = 0.7; int main(void) { return x * x - 0.49 < -1e-17 * 5.6; }",
+    );
+    sandbox.write("char.c", "int main(void) { char c = 100; c += 100; return c > 0; }");
+    sandbox.write("gnu.c", "int main(void) { return __builtin_popcount(7); }");
+    let compilers = [
+        ("--cc 'riscv64-linux-gnu-gcc -O2 -S {in} -o {out}'", "./fused.c"),
+        ("--cc 'gcc -fsigned-char -ffp-contract=off {in} -o {out}' --run '{out}'", "./char.c"),
+        ("--cc 'riscv64-linux-gnu-gcc -D__builtin_popcount=@ -S {in} -o {out}'", "./gnu.c"),
+    ];
+    for (options, skipped) in compilers {
+        let result = sandbox.json(&format!("sweep . {options}"), 0);
+        assert_eq!(
+            (&result["programs"], &result["notes"][0]["program"]),
+            (&3.into(), &skipped.into())
+        );
+    }
+}
+
+#[test]
+fn the_cases_of_other_compilers_still_fail_there() {
+    let tcc = "--cc 'tcc {in} -o {out} -lm' --run '{out}'";
+    for (folder, options) in [("gcc", "--subject gcc"), ("tcc", tcc)] {
+        let cases = repository(&format!("reports/cases/outside/{folder}"));
+        let result = Sandbox::new().json(&format!("replay '{cases}' {options}"), 1);
+        assert!(
+            result["cases"].as_array().unwrap().iter().all(|it| it["status"] == "fails"),
+            "{result:#}"
+        );
+    }
+}

@@ -36,7 +36,7 @@ fn apply_floating(op: BinaryOp, left: Number, right: Number) -> Result<Number, U
     let is_portable = match op {
         BinaryOp::Div if b == 0.0 => return Err(Undefined::DivisionByZero),
         _ if !a.is_finite() || !b.is_finite() || a == 0.0 || b == 0.0 => true,
-        BinaryOp::Mul => is_normal && a.mul_add(b, -rounded) == 0.0,
+        BinaryOp::Mul => is_normal && left.has_exact_product(right),
         BinaryOp::Div => is_normal,
         _ => rounded.abs() < 1e31,
     };

@@ -25,10 +25,10 @@ const INTERPRETERS: [&str; 9] =
     ["env", "sh", "bash", "python", "pypy", "perl", "ruby", "node", "java"];
 
 /// The keys of a subject's table.
-const KEYS: [&str; 25] = [
+const KEYS: [&str; 26] = [
     "extends", "cc", "front", "pass", "together", "back", "suffix", "ignore", "passes", "aliases",
     "adaptors", "orders", "levels", "toggles", "options", "plugins", "tools", "tools-in",
-    "version", "prelude", "link", "build", "run", "timeout", "without",
+    "headers", "version", "prelude", "link", "build", "run", "timeout", "without",
 ];
 
 /// An outside compiler. `docs/subjects.md` describes each key.
@@ -41,6 +41,9 @@ pub struct Definition {
     /// The words of a command line that choose it.
     #[serde(skip)]
     pub arguments: Vec<OsString>,
+    /// Whether its baseline is taken on trust when the reference has no answer.
+    #[serde(skip)]
+    pub is_trusted: bool,
     /// From C to code, in one step.
     pub cc: Option<Template>,
     /// From C to IR.
@@ -75,6 +78,8 @@ pub struct Definition {
     pub tools: BTreeMap<String, Tool>,
     /// A folder to look in first.
     pub tools_in: Option<PathBuf>,
+    /// The Debian package with the C library's headers, if the compiler needs one.
+    pub headers: Option<String>,
     /// Prints the compiler's version.
     pub version: Option<Template>,
     /// Declarations that the user's programs take for granted.

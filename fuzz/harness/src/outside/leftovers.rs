@@ -5,6 +5,8 @@
 //! a limit, and on a signal clears everything away before it lets the signal have its effect.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -14,7 +16,7 @@ use std::{fs, io, thread};
 
 use nix::libc;
 use nix::sys::resource::{Resource, setrlimit};
-use nix::sys::signal::{Signal, killpg};
+use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::Pid;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
@@ -53,7 +55,7 @@ impl Scratch {
     pub fn new() -> io::Result<Scratch> {
         start_warden();
         let _open = gate();
-        let path = std::path::absolute(tempfile::TempDir::with_prefix("phasefuzz-")?.keep())?;
+        let path = std::path::absolute(tempfile::TempDir::with_prefix(folder_prefix())?.keep())?;
         leftovers().folders.insert(path.clone());
         Ok(Scratch(path))
     }
@@ -88,7 +90,43 @@ pub(super) fn release(child: &Child) -> Option<Limit> {
     let _open = gate();
     let ward = leftovers().children.remove(&pid_of(child))?;
     stop(pid_of(child));
+    if ward.overstepped.is_some() {
+        stop_strays(|folder| folder == ward.folder);
+    }
     ward.overstepped.or_else(|| is_flooded(&ward.folder).then_some(Limit::Output))
+}
+
+/// Stops what the commands that have ended left running outside their groups.
+pub(super) fn stop_abandoned() {
+    stop_strays(|folder| !leftovers().folders.contains(folder));
+}
+
+/// A process can leave its group, as `timeout` and `setsid` do, but it keeps our folder as `TMPDIR`.
+/// Looking for that is slow, so it is done only when something went wrong, and at the end.
+fn stop_strays(is_done_with: impl Fn(&Path) -> bool) {
+    let prefix = folder_prefix();
+    let is_ours = |folder: &Path| {
+        folder.file_name().is_some_and(|it| it.as_bytes().starts_with(prefix.as_bytes()))
+    };
+    for process in fs::read_dir("/proc").into_iter().flatten().flatten() {
+        let Some(pid) = process.file_name().to_str().and_then(|name| name.parse().ok()) else {
+            continue;
+        };
+        let environment = fs::read(process.path().join("environ")).unwrap_or_default();
+        let folder =
+            environment.split(|&byte| byte == 0).find_map(|it| it.strip_prefix(b"TMPDIR="));
+        if folder
+            .map(|it| Path::new(OsStr::from_bytes(it)))
+            .is_some_and(|it| is_ours(it) && is_done_with(it))
+        {
+            // It fails only if the process is gone already.
+            let _ = kill(Pid::from_raw(pid), Signal::SIGKILL);
+        }
+    }
+}
+
+fn folder_prefix() -> String {
+    format!("phasefuzz-{}-", std::process::id())
 }
 
 pub(super) fn pid_of(child: &Child) -> Pid {
@@ -159,6 +197,7 @@ fn end_by(signal: i32) {
     let _closed = GATE.write();
     let leftovers = leftovers();
     leftovers.children.keys().copied().for_each(stop);
+    stop_strays(|_| true);
     for folder in &leftovers.folders {
         // A thread or a dying child may just be adding a file.
         let _ = fs::remove_dir_all(folder).or_else(|_| {

@@ -14,7 +14,7 @@ use rustc_hash::FxBuildHasher;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 use super::consistency::Consistency;
-use super::leftovers::Scratch;
+use super::leftovers::{Scratch, stop_abandoned};
 use super::process::{self, Ending, Finished};
 use super::template::{Template, Values, shell_line};
 use crate::failure::{Failure, Invocation, Kind, Stage};
@@ -231,6 +231,12 @@ impl Runner {
             }
             _ => Err(call.failure(ending, invocation)),
         })
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        stop_abandoned();
     }
 }
 

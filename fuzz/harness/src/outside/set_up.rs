@@ -46,6 +46,8 @@ pub enum SetUpError {
         "; on Debian and Ubuntu, install the package {it}"
     )).unwrap_or_default())]
     MissingTool { program: String, package: Option<String> },
+    #[error("<stdio.h> does not compile; on Debian and Ubuntu, install the package {0}: {1}")]
+    NoHeaders(String, String),
     #[error("{} holds none of the subject's tools", .0.display())]
     NoTools(PathBuf),
     #[error("{0}")]
@@ -105,6 +107,7 @@ impl OutsideSubject {
     pub fn new(definition: Definition) -> Result<OutsideSubject, SetUpError> {
         let mut subject = OutsideSubject::untried(definition)?;
         let writes_executables = is_elf(&subject.check_trivial()?.bytes);
+        subject.check_headers()?;
         let model = subject.model();
         subject.learnt = Arc::new(Learnt {
             version: subject.version().unwrap_or_default(),
@@ -169,14 +172,18 @@ impl OutsideSubject {
     }
 
     /// How `source` ends, and its code.
-    pub(super) fn try_out(&self, source: &str) -> Result<(End, Output, Runnable), Failure> {
-        let code = self.compile_trivial(source, &[])?;
+    pub(super) fn try_out(
+        &self,
+        source: &str,
+        steps: &[Step],
+    ) -> Result<(End, Output, Runnable), Failure> {
+        let code = self.compile_trivial(source, steps)?;
         let runnable = self.target.load(&code, source.as_bytes())?;
         Ok((run_once(&runnable, &[])?.end, code, runnable))
     }
 
     fn check_trivial(&self) -> Result<Output, SetUpError> {
-        let (end, code, runnable) = self.try_out(TRIVIAL).map_err(|failure| {
+        let (end, code, runnable) = self.try_out(TRIVIAL, &[]).map_err(|failure| {
             let wants_file = self.definition.cc.as_ref().is_some_and(|cc| !cc.mentions("in"));
             let hint =
                 if wants_file { "\nWithout {in}, the C goes to standard input." } else { "" };
@@ -191,6 +198,12 @@ impl OutsideSubject {
         };
         let invocation = invocation.unwrap_or(code.invocation);
         Err(SetUpError::Trivial(format!("the program ends with {end}\n{invocation}")))
+    }
+
+    fn check_headers(&self) -> Result<(), SetUpError> {
+        let Some(package) = &self.definition.headers else { return Ok(()) };
+        let compiled = self.compile_trivial(&format!("#include <stdio.h>\n{TRIVIAL}"), &[]);
+        compiled.map(drop).map_err(|it| SetUpError::NoHeaders(package.clone(), it.in_full()))
     }
 
     /// A course's compiler may know its library by heart, and refuse to be told.

@@ -14,6 +14,7 @@ use super::target::Target;
 use super::template::{Template, Values, shell_line};
 use crate::command_mix::CommandMix;
 use crate::failure::{Failure, NoBaseline, Stage};
+use crate::judge::Behaviour;
 use crate::plan::Extras;
 use crate::program::{Runtime, TestProgram};
 use crate::runnable::Runnable;
@@ -322,6 +323,10 @@ impl Subject for OutsideSubject {
 
     fn runtime(&self) -> &Runtime {
         &self.runtime
+    }
+
+    fn second_opinion(&self, program: &TestProgram) -> Option<Behaviour> {
+        (!self.definition.is_trusted).then(|| self.target.by_our_baseline(program)).flatten()
     }
 
     fn start<'a>(

@@ -7,6 +7,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use phasefuzz_asm::{Source, is_elf};
+use phasefuzz_back::Faults;
+use phasefuzz_back::emit::SourceLines;
+use phasefuzz_back::passes::Order;
 use phasefuzz_machine::{End, Outcome, Trap};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -17,9 +20,11 @@ use super::process::{self, Ending, Finished};
 use super::runner::{Call, Format, Output, Reads, Runner, cannot_run, describe};
 use super::template::{Template, Values};
 use crate::failure::{Failure, Invocation, Stage};
-use crate::judge::Patience;
+use crate::judge::{Behaviour, Patience, run_once};
+use crate::program::{Runtime, TestProgram};
 use crate::runnable::Runnable;
 use crate::subject::combine;
+use crate::toolchain;
 
 /// A run that is only part of a search gets this share of the time-out.
 const BRIEF_SHARE: u32 = 10;
@@ -56,6 +61,25 @@ impl Target {
         let image = load_code(&self.built(code)?, &runtime.collect::<Vec<_>>(), input);
         let image = image.map_err(|failure| failure.of(code.invocation.clone()))?;
         Ok(Runnable::Linked(Arc::new(image)))
+    }
+
+    /// What `program` does when our own compiler makes its code, if that links and exits.
+    pub fn by_our_baseline(&self, program: &TestProgram) -> Option<Behaviour> {
+        let ours = toolchain::compile(
+            &program.typed,
+            &Order::default(),
+            &Faults::NONE,
+            SourceLines::Omitted,
+        )
+        .ok()?;
+        // The program already holds the part of the runtime that is C.
+        let assembly = self.runtime.iter().filter(|(name, _)| !Runtime::is_c(name.as_ref()));
+        let runtime: Vec<_> = assembly.map(|(name, text)| Source { name, text }).collect();
+        let image = load_code(ours.as_bytes(), &runtime, &[]).ok()?;
+        let Outcome { end, stdout, instructions, .. } =
+            run_once(&image.into(), &program.stdin).ok()?;
+        let End::Exit(status) = end else { return None };
+        Some(Behaviour { stdout, status, steps: instructions })
     }
 
     fn built(&self, code: &Output) -> Result<Arc<[u8]>, Failure> {

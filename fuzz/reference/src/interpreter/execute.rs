@@ -109,7 +109,11 @@ impl Interpreter<'_> {
                 }
                 Op::Floating(op, ty) => {
                     let right = self.pop().number(ty)?;
-                    *self.top() = self.top().number(ty)?.binary(op, right)?.into();
+                    let left = self.top().number(ty)?;
+                    if let (BinaryOp::Mul, Some(observer)) = (op, &mut self.observer) {
+                        observer.product(left, right);
+                    }
+                    *self.top() = left.binary(op, right)?.into();
                 }
                 Op::Compare(op, ty) => {
                     let holds = self.compare(op, ty)?;

@@ -151,7 +151,8 @@ impl Args {
     /// Each subject, set up, and the orders to put it through.
     fn subjects(&self) -> anyhow::Result<Vec<(Box<dyn Subject>, Request)>> {
         let (faults, core) = (Some(self.passes.faults()), Some(self.core.load()?));
-        let choice = Choice { faults, core, ..self.subjects.choice()? };
+        let mut choice = Choice { faults, core, ..self.subjects.choice()? };
+        choice.outside.iter_mut().for_each(|it| it.is_trusted = self.no_reference);
         let prepare = |mut subject: Box<dyn Subject>| {
             let request = self.request(&mut *subject)?;
             if let Some(hint) =
@@ -160,6 +161,10 @@ impl Args {
                 bail!(hint);
             }
             if !choice.outside.is_empty() {
+                ensure!(
+                    !self.no_reference || !subject.passes().is_empty(),
+                    "with --no-reference and no passes or flags, there is nothing to compare"
+                );
                 self.check_language(&*subject)?;
             }
             Ok((subject, request))
