@@ -90,7 +90,7 @@ impl Benchmark {
 }
 
 fn main() -> Result<()> {
-    let headlines = threads::on_large_stack(|| Benchmark::parse().run())?;
+    let headlines = threads::on_large_stack(|| Benchmark::parse().run())??;
     if !headlines.is_empty() {
         write!(io::stdout(), "{}", peers::table(&headlines))?;
     }

@@ -34,7 +34,9 @@ impl Cause {
                 failure.kind,
                 xxhash_rust::xxh3::xxh3_64(gist(failure).as_bytes()) as u16
             )
-        } else if failure.stage == Stage::Run {
+        } else if failure.stage == Stage::Run
+            && !matches!(failure.kind, Kind::Abi | Kind::Nondeterministic)
+        {
             "wrong-code".into()
         } else {
             failure.kind.name().into()
@@ -55,7 +57,7 @@ impl Cause {
     /// A name that is the same in every sweep, and safe as a file name.
     pub fn id(&self) -> String {
         let is_unsafe = |c: char| !c.is_ascii_alphanumeric() && c != '_';
-        format!("{}-{}", self.culprit, self.detail).replace(is_unsafe, "-")
+        format!("{}-{}", self.culprit.trim_start_matches('-'), self.detail).replace(is_unsafe, "-")
     }
 }
 

@@ -118,7 +118,10 @@ impl<'a> Judge<'a> {
         match (expected, baseline.end) {
             (Some(it), end) if end != End::Exit(it.status) || baseline.stdout != it.stdout => {
                 let wanted = (End::Exit(it.status), &*it.stdout);
-                Err(failure(Kind::WrongBaseline, "output", wanted, (end, &baseline.stdout)).into())
+                // Elsewhere such code may well give the right answer, so it is a fault of another kind.
+                let breaks_abi = matches!((executable, end), (Runnable::Linked(_), End::Abi(_)));
+                let kind = if breaks_abi { Kind::Abi } else { Kind::WrongBaseline };
+                Err(failure(kind, "output", wanted, (end, &baseline.stdout)).into())
             }
             (_, End::Exit(_)) => {
                 limits.fuel = fuel_for(baseline.instructions);

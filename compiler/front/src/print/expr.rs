@@ -158,7 +158,7 @@ impl Printer {
     }
 
     pub(super) fn keyword_with(&mut self, keyword: &str, operand: &TypeOrExpr) {
-        self.name(keyword);
+        self.push(keyword);
         self.parenthesized(|this| match operand {
             TypeOrExpr::Type(ty) => this.type_name(ty),
             TypeOrExpr::Expr(expr) => this.expr(expr),
@@ -171,7 +171,7 @@ impl Printer {
         first: impl FnOnce(&mut Self),
         second: impl FnOnce(&mut Self),
     ) {
-        self.push(keyword);
+        self.name(keyword);
         self.parenthesized(|this| {
             first(this);
             this.push(", ");
