@@ -126,6 +126,15 @@ fn packing_stays_with_its_record() {
 }
 
 #[test]
+fn standard_macros_keep_their_names() {
+    let with =
+        |header: &str, body| parse(format!("{header}\n{body}"), Std::C11).unwrap().to_string();
+    let calls = "int f(int n, ...) { va_list l; va_start(l, n); return va_arg(l, int); }";
+    assert!(!with("#include <stdarg.h>", calls).contains("__builtin"));
+    assert!(with("", "int x = __builtin_offsetof(struct s, a);").contains("__builtin_offsetof"));
+}
+
+#[test]
 fn numbers() {
     prints(
         "int x[] = {010, 0b11, 0XfUl, 1llu, 0, 1.f, 0x1.8p1, 09.5, 1e400, 1e-7L};",

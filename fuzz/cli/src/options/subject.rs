@@ -1,7 +1,7 @@
 //! Choosing the compiler under test.
 
-use std::fs;
 use std::ffi::OsString;
+use std::fs;
 use std::path::PathBuf;
 
 use anyhow::ensure;
