@@ -87,6 +87,7 @@ fn repeat<T>(
     let Suspect { order, symptom, .. } = suspect;
     let specimen = suspect.specimen.reprinted().map_err(|error| error.to_string())?;
     let expected = if suspect.is_confirmed { consult_reference(&specimen)? } else { None };
+    let expected = expected.or_else(|| subject.second_opinion(&specimen.program));
     let (program, expected) = (&specimen.program, expected.as_ref());
     let again = |failure, root| {
         let symptom = Symptom { failure, cause: symptom.cause.clone() };

@@ -110,7 +110,9 @@ fn a_case_is_reduced_and_replays_only_on_its_compiler() {
     let finding = only_finding(&result);
     assert!(text(&finding["source"]).len() < SQUARE.len(), "{finding:#}");
     let case = text(&finding["case"]);
-    assert!(sandbox.read(case).contains(" * command: sh mycc.sh ./baseline-wrong-code.c "));
+    let (compiling, _) = text(&finding["command"]).split_once("&&").unwrap();
+    let by_hand = format!("cd $(dirname {case}) && {compiling} && grep -q addw *.0.s");
+    assert_eq!(sandbox.shell(&by_hand).status, 0, "{by_hand}");
     assert_eq!(finding["replay_options"], MYCC);
     let status = |options: &str| sandbox.run(&format!("replay {case} {options}")).status;
     assert_eq!([status(""), status(MYCC), status("--cc 'phasefuzz cc {in}'")], [2, 1, 0]);
