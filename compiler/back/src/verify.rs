@@ -46,7 +46,7 @@ pub fn verify_program(program: &Program) -> Result<(), Invalid> {
     program.functions.iter().try_for_each(|function| verify(function, &program.module))
 }
 
-/// Checks that each global holds its initial value. Only IR that people wrote can fail this.
+/// Checks that each global holds its initial value. Only IR from a file can fail this.
 pub fn verify_data(module: &Module) -> Result<(), Invalid> {
     module.globals().try_for_each(|(id, data)| {
         let function = module.symbols[id].name.to_string();

@@ -70,7 +70,7 @@ impl Listener for Progress {
     }
 
     fn found(&self, suspect: &Suspect) {
-        self.say(&format!("a failure shows in {}", printable(&suspect.culprit().to_string())));
+        self.say(&format!("a failure shows in {}", printable(suspect.culprit())));
     }
 
     fn investigating(&self, id: &str) {

@@ -20,7 +20,7 @@ use crate::ir::{
     Base, Call, Callee, Definition, Function, Kind, Module, Passed, Program, RegSet, Signature,
 };
 use crate::passes::made_plain;
-use crate::verify::verify_program;
+use crate::verify::{verify_data, verify_program};
 
 /// Starts each comment that holds a line of IR.
 const FACT: &str = "#: ";
@@ -135,7 +135,8 @@ pub(super) fn recall(assembly: &[u8]) -> Option<Lifted> {
     let lines = assembly.split_inclusive(|&byte| byte == b'\n');
     let facts: Vec<&[u8]> = lines.filter_map(|line| line.strip_prefix(FACT.as_bytes())).collect();
     let known: Program = String::from_utf8(facts.concat()).ok()?.parse().ok()?;
-    (!known.functions.is_empty() && verify_program(&known).is_ok()).then_some(())?;
+    verify_program(&known).and(verify_data(&known.module)).ok()?;
+    (!known.functions.is_empty()).then_some(())?;
     let handover = Handover::new(&known).ok()?;
     let changed = handover.take_back(assembly).map(|returned| returned.lifted);
     Some(changed.unwrap_or(Lifted { program: handover.known, unlifted: Vec::new() }))

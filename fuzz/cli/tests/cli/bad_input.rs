@@ -77,6 +77,16 @@ fn ir_whose_data_cannot_be_laid_out_is_refused() {
 }
 
 #[test]
+fn damaged_facts_in_assembly_are_not_believed() {
+    let sandbox = Sandbox::new();
+    sandbox.write("x.c", "long a = 5, *p = &a; int main(void) { return *p; }");
+    let facts = sandbox.run("cc x.c --emit facts").stdout;
+    assert!(facts.contains(".address 0,"), "{facts}");
+    sandbox.write("x.s", facts.replace(".address 0,", ".address 99,"));
+    assert_eq!(sandbox.run("run x.s -O2").status, 5);
+}
+
+#[test]
 fn reduce_tells_an_artifact_from_c_without_an_extension() {
     let sandbox = Sandbox::new();
     sandbox.write("sum", SUM);
