@@ -1,5 +1,6 @@
 //! The examples of the guides, run as they are printed. They need Python, GCC, LLVM and QEMU.
 
+mod manual;
 #[path = "../cli/sandbox.rs"]
 #[expect(dead_code, reason = "the other tests use the rest")]
 mod sandbox;
