@@ -1,5 +1,7 @@
 //! Natural loops and their nesting. A cycle with two entries is no loop here.
 
+use std::ops::Range;
+
 use cranelift_entity::{PrimaryMap, entity_impl};
 use smallvec::SmallVec;
 
@@ -23,6 +25,8 @@ pub struct Loop {
     pub parent: Option<LoopId>,
     /// One for an outermost loop.
     pub depth: u32,
+    /// Its position in a preorder of the loops, and those of the loops inside it.
+    span: Range<u32>,
 }
 
 /// The loops of a function.
@@ -41,15 +45,20 @@ impl Loops {
             let latches: SmallVec<_> =
                 cfg.predecessors(header).iter().copied().filter(closes).collect();
             if !latches.is_empty() {
-                found
-                    .add(cfg, Loop { header, latches, blocks: Vec::new(), parent: None, depth: 1 });
+                found.add(
+                    cfg,
+                    Loop {
+                        header,
+                        latches,
+                        blocks: Vec::new(),
+                        parent: None,
+                        depth: 1,
+                        span: 0..1,
+                    },
+                );
             }
         }
-        for id in found.loops.keys().rev() {
-            if let Some(parent) = found.loops[id].parent {
-                found.loops[id].depth = found.loops[parent].depth + 1;
-            }
-        }
+        found.number();
         for &block in cfg.reverse_postorder() {
             let mut around = found.innermost[block];
             while let Some(id) = around {
@@ -58,6 +67,26 @@ impl Loops {
             }
         }
         found
+    }
+
+    /// Sets the depths and the spans.
+    fn number(&mut self) {
+        // First each span counts from the start of its parent's, which it lengthens.
+        let mut outermost_end = 0;
+        for id in self.loops.keys() {
+            let length = self.loops[id].span.end;
+            let parent = self.loops[id].parent;
+            let end = parent.map_or(&mut outermost_end, |parent| &mut self.loops[parent].span.end);
+            let start = std::mem::replace(end, *end + length);
+            self.loops[id].span = start..start + length;
+        }
+        for id in self.loops.keys().rev() {
+            let Some(parent) = self.loops[id].parent else { continue };
+            let (depth, start) = (self.loops[parent].depth, self.loops[parent].span.start);
+            let inner = &mut self.loops[id];
+            (inner.depth, inner.span) =
+                (depth + 1, start + inner.span.start..start + inner.span.end);
+        }
     }
 
     /// Walks back from the latches, claiming blocks and adopting the loops found so far.
@@ -92,12 +121,13 @@ impl Loops {
 
     /// Whether `block` is in this loop, or in one inside it.
     pub fn contains(&self, id: LoopId, block: BlockId) -> bool {
-        self.around(block).any(|other| other == id)
+        let span = &self.loops[id].span;
+        self.innermost[block].is_some_and(|inner| span.contains(&self.loops[inner].span.start))
     }
 
     /// Whether no other loop is inside this one.
     pub fn is_innermost(&self, id: LoopId) -> bool {
-        self.loops[id].blocks.iter().all(|&block| self.innermost[block] == Some(id))
+        self.loops[id].span.len() == 1
     }
 
     /// The edges that leave a loop.
