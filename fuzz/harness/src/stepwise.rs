@@ -14,7 +14,7 @@ use serde::Serialize;
 
 use crate::file_kind::FileKind;
 use crate::files;
-use crate::load::{LoadError, load_c};
+use crate::load::{CProgram, LoadError, load_c};
 use crate::spelling::name_of;
 use crate::toolchain::{self, CompileError, Unlifted};
 use crate::user::{AnyPass, Draft, DraftError};
@@ -63,12 +63,13 @@ pub fn load(
             Ok((toolchain::lift(Source { name: &name, text: &text }, note)?, SourceMap::new()))
         }
         None => {
-            let program = load_c(paths, options)?;
-            match toolchain::baseline(&program.typed, faults) {
+            // The syntax trees go first, so that the IR can have their memory.
+            let CProgram { typed, sources, .. } = load_c(paths, options)?;
+            match toolchain::baseline(&typed, faults) {
                 Err(CompileError::Refused(cause)) => {
-                    Err(LoadError::refused(&cause, &program.sources).into())
+                    Err(LoadError::refused(&cause, &sources).into())
                 }
-                baseline => Ok((baseline?, program.sources)),
+                baseline => Ok((baseline?, sources)),
             }
         }
     }
