@@ -44,6 +44,7 @@ pub mod saved;
 pub mod scorecard;
 pub mod shard;
 pub mod spelling;
+mod stall;
 pub mod stepwise;
 pub mod subject;
 pub mod summary;

@@ -3,13 +3,13 @@
 //! A variant is the number of its module followed by those of its functions. A pass over functions
 //! therefore runs only on those that it has not met, and a build encodes only those that are new.
 
-use std::iter;
 use std::sync::{Arc, OnceLock};
+use std::{iter, slice};
 
 use phasefuzz_back::emit::{LinkError, SourceLines};
 use phasefuzz_back::finalize::{MachineFunction, finalize};
 use phasefuzz_back::ir::{Function, Program};
-use phasefuzz_back::passes::{Applied, PassError, Scope, Settings, Tally};
+use phasefuzz_back::passes::{Applied, PassError, Scope, Settings, Step, Tally};
 use phasefuzz_back::{self as back, passes};
 use phasefuzz_front::typed;
 use phasefuzz_machine::Executable;
@@ -21,7 +21,7 @@ use super::{BuiltIn, naive};
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::runnable::Runnable;
 use crate::subject::{Build, Compilation, Partial, PassId, Rewrite, Variant, combine};
-use crate::{panics, toolchain};
+use crate::{panics, stall, toolchain};
 
 pub(crate) struct CachedCompilation<'a> {
     subject: &'a BuiltIn,
@@ -165,11 +165,12 @@ impl<'a> CachedCompilation<'a> {
     fn run_on_function(
         &self,
         module: &ModuleEntry,
-        function: &Function,
+        function: &Arc<Function>,
         pass: PassId,
     ) -> Result<Applied<Function>, Failure> {
-        let settings = self.subject.settings();
-        supervised(|| self.subject.step(pass).run_on_function(function, &module.ir, settings))
+        let (step, settings) = (self.subject.step(pass), self.subject.settings());
+        let input = (&module.ir, slice::from_ref(function));
+        supervised(step, input, || step.run_on_function(function, &module.ir, settings))
     }
 
     fn run(
@@ -180,7 +181,8 @@ impl<'a> CachedCompilation<'a> {
         renumber: bool,
     ) -> Result<Applied<Program>, Failure> {
         let settings = Settings { rewrite_limit: limit, renumber, ..self.subject.settings() };
-        supervised(|| self.subject.step(pass).run(program, settings))
+        let step = self.subject.step(pass);
+        supervised(step, (&program.module, &program.functions), || step.run(program, settings))
     }
 
     /// The last rule that `pass` applies to `from` before it panics or is given up on.
@@ -345,8 +347,12 @@ fn without_panic<T>(stage: Stage, work: impl FnOnce() -> T) -> Result<T, Failure
 }
 
 /// Runs a pass. The driver catches its panics; this keeps them off the terminal.
-fn supervised<T>(run: impl FnOnce() -> Result<T, PassError>) -> Result<T, Failure> {
-    without_panic(Stage::Transform, run)?.map_err(|error| {
+fn supervised<T>(
+    step: Step,
+    input: stall::Input,
+    run: impl FnOnce() -> Result<T, PassError>,
+) -> Result<T, Failure> {
+    stall::watched(step, input, || without_panic(Stage::Transform, run))?.map_err(|error| {
         let kind =
             if error.failure == passes::Failure::DoesNotEnd { Kind::Hang } else { Kind::Crash };
         Failure::compiling(kind, Stage::Transform, format_args!("the pass {}", error.failure))
