@@ -129,6 +129,7 @@ fn a_script_with_crlf_and_a_missing_runtime_are_named() {
         .shell(&format!("{script}; phasefuzz cc x.c --pass-cmd x=./pass"))
         .assert_says(2, "CRLF");
     sandbox.run("sweep --random 1 --link absent.c").assert_says(2, "cannot read absent.c");
+    sandbox.run("sweep --pass-cmd 'x=sh absent.sh'").assert_says(2, "there is no file absent.sh");
 }
 
 #[test]

@@ -65,6 +65,15 @@ fn each_way_of_failing_is_reported_as_what_it_is() {
 }
 
 #[test]
+fn a_pass_that_hangs_is_not_waited_for_in_every_order() {
+    let sandbox = misbehaving("case $3 in *slow*) echo >>waits; sleep 30; esac");
+    let cc = "--cc 'sh mycc.sh {in} {out} {passes}' --passes a,b,c,slow --timeout 1s";
+    let result = sandbox.json(&format!("sweep square.c {cc} --no-reduce -j1"), 1);
+    assert_eq!(only_finding(&result)["id"], "slow-hang");
+    assert_eq!(sandbox.read("waits").lines().count(), 2);
+}
+
+#[test]
 fn a_compiler_that_is_wrong_only_once_gives_two_results() {
     let sandbox = misbehaving("[ -e done ] || sed -i s/mulw/addw/ \"$2\"; touch done");
     sandbox.write("a.c", "int main(void) { return 0; }");

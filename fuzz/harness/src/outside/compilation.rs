@@ -12,6 +12,7 @@ use phasefuzz_front::Std;
 use phasefuzz_machine::Executable;
 use rustc_hash::FxBuildHasher;
 
+use super::hangs::Hangs;
 use super::runner::{Format, Output, Runner};
 use super::subject::{Language, OutsideSubject, Step};
 use crate::failure::{Failure, Invocation};
@@ -31,6 +32,7 @@ pub(super) struct OutsideCompilation<'a> {
     applied: Memo<(Fingerprint, PassId), Result<Variant, Failure>>,
     /// The number of the code that each text of IR gives.
     lowered: Memo<u32, Result<u32, Failure>>,
+    hangs: Hangs,
     bytes: AtomicU64,
 }
 
@@ -47,6 +49,7 @@ impl<'a> OutsideCompilation<'a> {
             numbers: Memo::default(),
             applied: Memo::default(),
             lowered: Memo::default(),
+            hangs: Hangs::default(),
             bytes: AtomicU64::new(0),
         };
         let text = subject.run(&subject.reading_c(&[], program.std), &compilation.source, true)?;
@@ -130,7 +133,9 @@ fn remembered<K: Eq + std::hash::Hash, V: Clone>(
 
 impl Compilation for OutsideCompilation<'_> {
     fn apply(&self, from: &Variant, pass: PassId) -> Result<Variant, Failure> {
-        remembered(&self.applied, (from.fingerprint, pass), || self.compute(from, pass))
+        let apply =
+            || self.hangs.unless_hung(self.subject, (from, pass), || self.compute(from, pass));
+        remembered(&self.applied, (from.fingerprint, pass), apply)
     }
 
     fn apply_at_once(&self, order: &[PassId]) -> Option<Result<Variant, Failure>> {

@@ -11,7 +11,7 @@ use phasefuzz_generator::{Feature, Features};
 use serde::{Deserialize, Deserializer, de};
 use toml::{Table, Value};
 
-use super::template::{Template, Values};
+use super::template::{Template, Values, is_interpreter};
 use super::tools::Tool;
 use crate::files::{self, FileError};
 
@@ -20,9 +20,6 @@ pub const CONFIG_FILE: &str = "phasefuzz.toml";
 const PRESETS: &str = include_str!("presets.toml");
 /// How the name starts of a compiler that is given as a command. Other names have no dot.
 const COMMAND_PREFIX: &str = "cc.";
-/// What a command may start with, before the name of the compiler.
-const INTERPRETERS: [&str; 9] =
-    ["env", "sh", "bash", "python", "pypy", "perl", "ruby", "node", "java"];
 
 /// The keys of a subject's table.
 const KEYS: [&str; 26] = [
@@ -115,9 +112,6 @@ impl Definition {
     pub fn of_command(cc: Template, others: &[Definition]) -> Definition {
         let words = cc.fill(&Values::default());
         let names = words.iter().filter_map(|word| Path::new(word).file_name()?.to_str());
-        let is_interpreter = |name: &str| {
-            INTERPRETERS.contains(&name.trim_end_matches(|c: char| !c.is_alphabetic()))
-        };
         let is_plain = |name: &&str| {
             !name.starts_with('-') && name.chars().all(|c| c == '.' || is_of_a_name(c))
         };

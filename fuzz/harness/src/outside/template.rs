@@ -5,9 +5,14 @@
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 
 use serde::Deserialize;
+
+/// What a command may start with, before the name of the user's own program.
+const INTERPRETERS: [&str; 9] =
+    ["env", "sh", "bash", "python", "pypy", "perl", "ruby", "node", "java"];
 
 /// A command as the user wrote it.
 #[derive(Clone, PartialEq, Eq, Debug, Deserialize)]
@@ -59,6 +64,15 @@ impl Template {
         self.words.iter().any(|it| it.contains(&place(name)) && it.contains(char::is_whitespace))
     }
 
+    /// The file that the command has an interpreter run, if that is plain to see.
+    pub(crate) fn script(&self) -> Option<&Path> {
+        let [program, script, ..] = &self.words[..] else { return None };
+        let is_file_name = Path::new(script).extension().is_some() && !script.contains(['=', '{']);
+        let is_script =
+            is_file_name && !script.starts_with('-') && program != "env" && program != "java";
+        (is_script && is_interpreter(program.rsplit('/').next()?)).then(|| Path::new(script))
+    }
+
     /// The same command for any folder: the files that it names get absolute paths.
     pub(super) fn anchored(&self) -> Template {
         let anchor = |(index, word): (usize, &String)| match absolute_file(word) {
@@ -82,6 +96,11 @@ impl Template {
     pub fn fill(&self, values: &Values) -> Vec<OsString> {
         self.words.iter().flat_map(|word| values.fill(word)).collect()
     }
+}
+
+/// Whether `name` is that of an interpreter, of any version.
+pub(super) fn is_interpreter(name: &str) -> bool {
+    INTERPRETERS.contains(&name.trim_end_matches(|c: char| !c.is_alphabetic()))
 }
 
 fn absolute_file(word: &str) -> Option<String> {

@@ -24,7 +24,7 @@ use super::subject::{Extended, Owner};
 use crate::builtin::CachedCompilation;
 use crate::failure::{Failure, Kind, NoBaseline, Stage};
 use crate::judge::{Judge, Patience};
-use crate::outside::load_code;
+use crate::outside::{Hangs, load_code};
 use crate::program::TestProgram;
 use crate::runnable::Runnable;
 use crate::subject::{
@@ -70,8 +70,7 @@ pub(super) struct ExtendedCompilation<'a> {
     lifted: DashMap<Fingerprint, bool, FxBuildHasher>,
     /// The inputs that each of the user's passes has changed.
     changes: DashSet<(PassId, Fingerprint), FxBuildHasher>,
-    /// For each of them, the first input on which it timed out.
-    hangs: DashMap<PassId, Fingerprint, FxBuildHasher>,
+    hangs: Hangs,
 }
 
 impl<'a> ExtendedCompilation<'a> {
@@ -88,7 +87,7 @@ impl<'a> ExtendedCompilation<'a> {
             arrived_bytes: AtomicU64::new(0),
             lifted: DashMap::default(),
             changes: DashSet::default(),
-            hangs: DashMap::default(),
+            hangs: Hangs::default(),
         };
         let (compilation, baseline) = match &subject.theirs {
             None => {
@@ -159,27 +158,14 @@ impl<'a> ExtendedCompilation<'a> {
         (id, pass): (PassId, &UserPass),
         recall: Recall,
     ) -> Result<Variant, Failure> {
-        // Waiting for each of a program's thousands of variants in turn would take hours.
-        if self.hangs.get(&id).is_some_and(|input| *input != from.fingerprint) {
-            let name = pass.name();
-            return Err(Failure::unjudged(format_args!(
-                "`{name}` timed out, and was not tried again"
-            )));
-        }
         let handover = self.handover(from)?;
-        match pass.apply(&handover, recall, |text| self.load(text, handover.text()).map(drop)) {
-            Ok(None) => Ok(from.clone()),
-            Ok(Some(returned)) => {
-                self.changes.insert((id, from.fingerprint));
-                self.admit(returned)
-            }
-            Err(failure) => {
-                if failure.kind == Kind::Hang {
-                    self.hangs.entry(id).or_insert(from.fingerprint);
-                }
-                Err(failure)
-            }
-        }
+        let check = |text: &[u8]| self.load(text, handover.text()).map(drop);
+        let apply = || pass.apply(&handover, recall, check);
+        let Some(returned) = self.hangs.unless_hung(self.subject, (from, id), apply)? else {
+            return Ok(from.clone());
+        };
+        self.changes.insert((id, from.fingerprint));
+        self.admit(returned)
     }
 
     /// What one of our passes made of `from`, which keeps its assembly if that was nothing.

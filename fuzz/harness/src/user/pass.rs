@@ -97,6 +97,13 @@ impl UserPass {
                 program.display()
             )
         })?;
+        // Its interpreter would fail on every input, and that would look like a bug in the pass.
+        if let Some(script) = command.script().filter(|script| !script.exists()) {
+            return Err(format!(
+                "the pass `{name}` cannot run: there is no file {}",
+                script.display()
+            ));
+        }
         Ok(UserPass::new(name, Body::Command(command, Box::new(Runner::new(timeout)))))
     }
 
