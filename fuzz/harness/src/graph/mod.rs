@@ -5,36 +5,28 @@
 //! and then entered in the order in which they were asked for. Node numbers, counts and witnesses
 //! therefore do not depend on the number of threads.
 
+mod budget;
+
 use std::collections::hash_map::Entry;
-use std::fmt;
 use std::sync::Arc;
 
 use dashmap::DashMap;
 use rayon::prelude::*;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+pub use self::budget::Budget;
 use crate::effects::Effects;
 use crate::experiment::{Disagreement, Experiment, Scrutiny};
 use crate::failure::{Failure, Kind};
 use crate::judge::{Cost, Verdict};
 use crate::subject::{Fingerprint, PassId, Variant};
 
-/// Edges computed between two looks at the budget.
-const BATCH: usize = 2048;
 /// One edge in this many is computed again, without the cache.
 const EDGE_AUDIT_PERIOD: u64 = 128;
 /// One program in this many is also built the plain way.
 const PROGRAM_AUDIT_PERIOD: u64 = 512;
 /// Wrong edges kept for each pass, each with a different symptom. The others are only counted.
 const WITNESSES_PER_PASS: usize = 4;
-
-/// What a node costs in the tables of states and verdicts, and in a walk.
-const TABLE_BYTES: usize = 256;
-/// A graph of more bytes than this has its compilation save memory.
-const FRUGAL_ABOVE: u64 = 16 << 20;
-/// Past one part in this many of its memory, it lets the compilation trade time for more.
-const FORGETFUL_SHARE: u64 = 8;
-const DEFAULT_MEMORY: u64 = 1536 << 20;
 
 /// A correct program in the graph.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Debug)]
@@ -84,32 +76,6 @@ pub struct Witness {
     pub order: Vec<PassId>,
     /// What went wrong.
     pub failure: Arc<Failure>,
-}
-
-/// How far the graph of one program may grow.
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Budget {
-    /// To this many distinct programs.
-    States(u64),
-    /// To about this many bytes.
-    Memory(u64),
-}
-
-impl Default for Budget {
-    fn default() -> Budget {
-        Budget::Memory(DEFAULT_MEMORY)
-    }
-}
-
-impl fmt::Display for Budget {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Budget::States(limit) => write!(f, "{limit} distinct programs"),
-            Budget::Memory(limit) => {
-                write!(f, "{} MiB, a limit that --max-states replaces", limit >> 20)
-            }
-        }
-    }
 }
 
 /// Why a walk ended early.
@@ -310,29 +276,6 @@ impl<'a> Graph<'a> {
             pending = rest;
         }
         Ok(())
-    }
-
-    /// How many edges the next batch may hold. Each adds at most one state.
-    fn room(&self) -> Result<usize, Halt> {
-        let compilation = self.experiment.compilation();
-        let graph =
-            size_of_val(&*self.edges) + self.nodes.len() * (size_of::<Node>() + TABLE_BYTES);
-        let used = graph as u64 + compilation.footprint();
-        if used > FRUGAL_ABOVE {
-            compilation.become_frugal();
-        }
-        let memory = if let Budget::Memory(limit) = self.budget { limit } else { DEFAULT_MEMORY };
-        if used > memory / FORGETFUL_SHARE {
-            compilation.become_frugal();
-            compilation.allow_forgetting(&self.set_of_levels);
-        }
-        let room = match self.budget {
-            Budget::States(limit) => limit.saturating_sub(self.states()),
-            Budget::Memory(limit) => {
-                limit.saturating_sub(used).div_ceil(used.div_ceil(self.states()))
-            }
-        };
-        if room == 0 { Err(Halt::Budget(self.budget)) } else { Ok(BATCH.min(room as usize)) }
     }
 
     fn compute(&mut self, batch: &[(NodeId, PassId)]) -> Result<(), Halt> {
