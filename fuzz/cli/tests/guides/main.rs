@@ -29,6 +29,15 @@ fn your_pass() {
 }
 
 #[test]
+fn the_default_orders_find_the_bug_of_the_example_pass() {
+    let pass = format!("--pass-cmd 'mydce=python3 \"{}\"'", repository("docs/examples/dce.py"));
+    let result = Sandbox::new().json(&format!("sweep {pass} --random 50 --seed 1 --fail-fast"), 1);
+    let finding = &result["findings"][0];
+    assert_eq!(finding["culprit"], "mydce");
+    assert!(finding["source"].as_str().unwrap().lines().count() <= 15, "{finding:#}");
+}
+
+#[test]
 fn our_passes_change_much_of_what_gcc_writes_and_no_result() {
     for level in ["-O0", "-O2"] {
         let gcc =
