@@ -64,6 +64,9 @@ pub fn run(args: Args) -> Result<Vec<Headline>> {
             None => {
                 ("a distinct program".into(), Duration::from_secs_f64(each), Target::Faster(500.0))
             }
+            Some(_) if !summary.complete => {
+                (format!("only {orders} orders"), cpu, Target::Unfinished)
+            }
             Some(runs) => (format!("all {orders} orders"), cpu, Target::Within(runs.into())),
         };
         let work_done = format!("{what}: {work}");
@@ -156,7 +159,11 @@ fn time_sweep(file: Option<(PathBuf, &Order)>, jobs: Option<NonZeroUsize>) -> Re
     loop {
         let search = pool.install(|| sweep.search(&()));
         ensure!(search.groups.is_empty(), "the sweep found a failure");
-        ensure!(search.summary.complete, "the sweep was not complete: {:?}", search.summary.notes);
+        ensure!(
+            !search.summary.means_nothing() && search.summary.errors.is_empty(),
+            "{:?}",
+            search.summary.notes
+        );
         repeats += 1;
         if started.elapsed() >= LEAST_TIME {
             let (cpu, wall) =

@@ -33,6 +33,8 @@ pub enum Target {
     Faster(f64),
     /// We take at most this many times as long.
     Within(f64),
+    /// We did not get through the work.
+    Unfinished,
     /// The line is only for comparison.
     None,
 }
@@ -52,6 +54,7 @@ pub fn table(headlines: &[Headline]) -> Table {
                 format!("1/{most}"),
                 Some(faster * most >= 1.0),
             ),
+            Target::Unfinished => ("cut short".into(), String::new(), Some(false)),
             Target::None => (Figure(faster).to_string(), String::new(), None),
         };
         let verdict = is_met.map_or("", |is_met| if is_met { "yes" } else { "NO" });
