@@ -79,14 +79,26 @@ fn what_a_compiler_may_do_otherwise_is_no_finding() {
 }
 
 #[test]
-fn the_cases_of_other_compilers_still_fail_there() {
-    let tcc = "--cc 'tcc {in} -o {out} -lm' --run '{out}'";
-    for (folder, options) in [("gcc", "--subject gcc"), ("tcc", tcc)] {
+fn the_cases_of_other_compilers_still_fail_there_and_build_by_their_own_commands() {
+    for folder in ["gcc", "clang", "llvm", "tcc"] {
+        let options = match folder {
+            "tcc" => "--cc 'tcc {in} -o {out} -lm' --run '{out}' --timeout 2s".into(),
+            preset => format!("--subject {preset}"),
+        };
+        let sandbox = Sandbox::new();
         let cases = repository(&format!("reports/cases/outside/{folder}"));
-        let result = Sandbox::new().json(&format!("replay '{cases}' {options}"), 1);
-        assert!(
-            result["cases"].as_array().unwrap().iter().all(|it| it["status"] == "fails"),
-            "{result:#}"
-        );
+        assert_eq!(sandbox.shell(&format!("cp '{cases}'/* .")).status, 0);
+        let result = sandbox.json(&format!("replay . {options}"), 1);
+        let all = |key: &str| result[key].as_array().unwrap().iter();
+        assert!(all("cases").all(|it| it["status"] == "fails"), "{result:#}");
+        for finding in all("findings").filter(|it| it["actual"] != "out of fuel") {
+            let run = sandbox.shell(finding["command"].as_str().unwrap());
+            // QEMU does not check the calling convention.
+            let is_same = finding["actual"]
+                .as_str()
+                .unwrap()
+                .starts_with(&format!("exit status {}", run.status));
+            assert!(run.stderr.is_empty() && (is_same || finding["kind"] == "abi"), "{run:#?}");
+        }
     }
 }
